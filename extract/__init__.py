@@ -1,0 +1,1 @@
+"""Papers to records: readers, linking, models, training and evaluation."""

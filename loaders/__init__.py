@@ -1,0 +1,1 @@
+"""Graphs to stores, and other tools' leaderboard files in and out."""

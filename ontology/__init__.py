@@ -1,0 +1,1 @@
+"""What things are: records, the catalogue, the OWL and SHACL files, and records as RDF."""

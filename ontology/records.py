@@ -1,0 +1,156 @@
+"""The record of one paper: what extraction yields, stores take, and the JSON lines hold."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from decimal import Decimal
+from typing import Any, Literal, NamedTuple
+
+FORMAT_VERSION = 1
+
+Role = Literal["own", "ablation", "evaluated", "baseline"]
+Kind = Literal["measured", "aggregate", "difference"]
+Split = Literal["test", "dev", "train"]
+Direction = Literal["higher", "lower"]
+MetricKind = Literal["quality", "size", "speed"]
+Origin = Literal["discovered", "imported", "model", "user"]
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in points from the top left of the page as it is displayed."""
+
+
+class LeaderboardName(NamedTuple):
+    task: str
+    dataset: str
+    metric: str
+
+    def folded(self) -> "LeaderboardName":
+        """The name as it is compared: without case or runs of white space."""
+        return LeaderboardName(*(" ".join(part.casefold().split()) for part in self))
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnLeaderboard:
+    task: str
+    dataset: str
+    metric: str
+
+    @property
+    def leaderboard(self) -> LeaderboardName:
+        return LeaderboardName(self.task, self.dataset, self.metric)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CatalogEntry(OnLeaderboard):
+    """What is known about a leaderboard apart from any one paper."""
+
+    direction: Direction | None = None
+    metric_kind: MetricKind = "quality"
+    aliases: tuple[str, ...] = ()
+    """Other names of the dataset."""
+    metric_aliases: tuple[str, ...] = ()
+    part_of: str | None = None
+    """The dataset of which this one is a subset."""
+    ranked_with: LeaderboardName | None = None
+    """The near-duplicate leaderboard whose ranking this one shares."""
+    papers: int = 0
+    """How many training papers compete on it."""
+    origin: Origin = "model"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paper:
+    title: str | None = None
+    authors: tuple[str, ...] = ()
+    date: str | None = None
+    """YYYY, YYYY-MM or YYYY-MM-DD."""
+    arxiv_id: str | None = None
+    arxiv_version: int | None = None
+    doi: str | None = None
+    code_urls: tuple[str, ...] = ()
+    sha256: str | None = None
+    """Of the file that was read."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Leaderboard(OnLeaderboard):
+    """A leaderboard on which the paper itself competes."""
+
+    known: bool = True
+    confidence: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """Where a score is printed: a table's cell or, with `sentence`, the running text."""
+
+    page: int | None = None
+    table: str | None = None
+    row: tuple[str, ...] = ()
+    column: tuple[str, ...] = ()
+    box: Box | None = None
+    bold: bool = False
+    caption: str | None = None
+    table_box: Box | None = None
+    notes: tuple[str, ...] = ()
+    sentence: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(OnLeaderboard):
+    known: bool = True
+    printed: str
+    value: Decimal
+    """On the leaderboard's scale."""
+    spread: Decimal | None = None
+    model: str | None = None
+    role: Role = "own"
+    split: Split | None = None
+    unit: str | None = None
+    kind: Kind = "measured"
+    conditions: dict[str, str] = field(default_factory=dict)
+    citation: str | None = None
+    confidence: float | None = None
+    evidence: Evidence | None = None
+    """None for an imported result, which has `imported_from` instead."""
+    imported_from: str | None = None
+    reviewed: bool = False
+    reasons: tuple[str, ...] = ()
+    """Why the score was linked to this leaderboard, and what came second."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """What made a record. It holds no time, so that equal input gives equal records."""
+
+    software: str
+    model: str
+    """A digest of the trained model's files."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperRecord:
+    format_version: int = FORMAT_VERSION
+    source: str
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+    paper: Paper = Paper()
+    leaderboards: tuple[Leaderboard, ...] = ()
+    results: tuple[Result, ...] = ()
+    catalog: tuple[CatalogEntry, ...] = ()
+    """The entries of the leaderboards named above, so that a store needs no model."""
+    run: Run | None = None
+
+    def to_json(self) -> str:
+        """One line of JSON."""
+        return json.dumps(asdict(self), ensure_ascii=False, default=json_number)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object of `to_json`, as plain lists, dictionaries and numbers."""
+        parsed: dict[str, Any] = json.loads(self.to_json())
+        return parsed
+
+
+def json_number(value: object) -> int | float:
+    """A decimal for `json.dumps`. Floats print back the up to 15 digits that they were given."""
+    if not isinstance(value, Decimal):
+        raise TypeError(f"{type(value).__name__} has no JSON form")
+    return int(value) if value == value.to_integral_value() else float(value)

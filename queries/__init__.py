@@ -1,0 +1,1 @@
+"""Stores to answers: the canned SPARQL queries and their typed runners."""
