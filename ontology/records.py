@@ -118,6 +118,15 @@ class Result(OnLeaderboard):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Link:
+    """The same thing in another graph."""
+
+    kind: Literal["paper", "task", "dataset", "metric", "model"]
+    name: str
+    iri: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Run:
     """What made a record. It holds no time, so that equal input gives equal records."""
 
@@ -137,6 +146,7 @@ class PaperRecord:
     results: tuple[Result, ...] = ()
     catalog: tuple[CatalogEntry, ...] = ()
     """The entries of the leaderboards named above, so that a store needs no model."""
+    links: tuple[Link, ...] = ()
     run: Run | None = None
 
     def to_json(self) -> str:
