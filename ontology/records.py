@@ -12,7 +12,7 @@ Kind = Literal["measured", "aggregate", "difference"]
 Split = Literal["test", "dev", "train"]
 Direction = Literal["higher", "lower"]
 MetricKind = Literal["quality", "size", "speed"]
-Origin = Literal["discovered", "imported", "model", "user"]
+Origin = Literal["discovered", "imported", "model", "user", "correction"]
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in points from the top left of the page as it is displayed."""
 
@@ -65,6 +65,8 @@ class Paper:
     arxiv_id: str | None = None
     arxiv_version: int | None = None
     doi: str | None = None
+    url: str | None = None
+    """Where an imported paper without an arXiv id or DOI is found."""
     code_urls: tuple[str, ...] = ()
     sha256: str | None = None
     """Of the file that was read."""
