@@ -1,0 +1,116 @@
+"""The labels of each row: its group rows, its own labels, and those continued from above."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from kg.extract.readers.tables.column_paths import ColumnPaths
+from kg.extract.readers.tables.entries import Entry, Sheet
+from kg.extract.readers.tables.layout import Layout, RowKind
+
+DITTO = frozenset({'"', "''", "”", "“", "〃", "″"})
+
+RowLabels = dict[int, Entry]
+"""A row's labels by their column."""
+
+
+def groups_by_row(sheet: Sheet, layout: Layout) -> list[list[Entry]]:
+    """For each row, the group rows that it stands under."""
+    by_row: list[list[Entry]] = []
+    groups: list[Entry] = []
+    for row, kind in enumerate(layout.kinds):
+        previous = layout.kinds[row - 1] if row else None
+        if kind is RowKind.GROUP:
+            entry = sheet.rows[row][0]
+            is_outer = layout.kinds[row + 1 : row + 2] == [RowKind.GROUP]
+            if previous is RowKind.GROUP:
+                groups = [groups[-1], entry]
+            elif is_outer or len(groups) < 2 or groups[-1].columns != entry.columns:
+                groups = [entry]
+            else:
+                groups = [groups[0], entry]
+        elif kind is RowKind.HEADER and previous is RowKind.DATA:
+            groups = []
+        by_row.append(groups)
+    return by_row
+
+
+def labels_by_row(sheet: Sheet, layout: Layout) -> list[RowLabels]:
+    labels: list[RowLabels] = [{} for _ in range(sheet.height)]
+    for row, kind in enumerate(layout.kinds):
+        if kind is RowKind.DATA:
+            for column in layout.label_columns:
+                if (entry := sheet.at(row, column)) is not None:
+                    is_ditto = entry.text in DITTO and row > 0
+                    labels[row][column] = labels[row - 1].get(column, entry) if is_ditto else entry
+        elif kind is RowKind.WRAPPED:
+            line = sheet.rows[row][0]
+            if first := labels[row - 1].get(line.cell.column):
+                labels[row - 1][line.cell.column] = replace(first, text=f"{first.text} {line.text}")
+    for index, column in enumerate(layout.label_columns):
+        if not any(row[column].is_tick for row in labels if column in row):
+            _continue_labels(sheet, layout, labels, index)
+    return labels
+
+
+def _continue_labels(sheet: Sheet, layout: Layout, labels: list[RowLabels], index: int) -> None:
+    """Fills a label column's blanks with the label that is printed once for several rows."""
+    column, outer = layout.label_columns[index], layout.label_columns[:index]
+    has_inner = index + 1 < len(layout.label_columns)
+    blocks = _ruled_blocks(sheet, layout, column)
+    for block in blocks:
+        printed = [row for row in block if column in labels[row]]
+        if not printed or len(printed) == len(block):
+            continue
+        is_centred = abs(2 * printed[0] - block[0] - block[-1]) <= 1 and len(blocks) > 1
+        if len(printed) == 1 and (is_centred or (not outer and has_inner)):
+            for row in block:
+                labels[row][column] = labels[printed[0]][column]
+        elif not outer and printed[0] != block[0]:
+            _spread_centred(labels, block, printed, column)
+        else:
+            for above, row in pairwise(block):
+                is_same = all(labels[row].get(c) is labels[above].get(c) for c in outer)
+                if column in labels[above] and is_same and (has_inner or not outer):
+                    labels[row].setdefault(column, labels[above][column])
+
+
+def _spread_centred(
+    labels: list[RowLabels], block: list[int], printed: list[int], column: int
+) -> None:
+    """Labels set in the middle of their rows reach as far down as they do up."""
+    start = 0
+    for row, following in zip(printed, [*printed[1:], None], strict=True):
+        middle = block.index(row)
+        limit = len(block) if following is None else block.index(following)
+        stop = limit if following is None else min(limit, 2 * middle - start + 1)
+        for covered in block[start:stop]:
+            labels[covered][column] = labels[row][column]
+        start = stop
+
+
+def _ruled_blocks(sheet: Sheet, layout: Layout, column: int) -> list[list[int]]:
+    """The runs of data rows that no rule, group row or header parts in this column."""
+    rows = [row for row, kind in enumerate(layout.kinds) if kind is RowKind.DATA]
+    is_lattice = len(rows) > 2 and all(sheet.is_ruled(row, column) for row in rows[1:])
+    blocks: list[list[int]] = []
+    for row in rows:
+        is_parted = sheet.is_ruled(row, column) and not is_lattice
+        if not blocks or is_parted or layout.kinds[row - 1] in (RowKind.HEADER, RowKind.GROUP):
+            blocks.append([])
+        blocks[-1].append(row)
+    return blocks
+
+
+def label_columns_by_column(layout: Layout, paths: ColumnPaths) -> list[list[int]]:
+    """For each column, the label columns that name its rows: a table may be set in two halves."""
+    labels = layout.label_columns
+    heads = {column: paths[column][-1].text if paths[column] else "" for column in labels}
+    starts = [0]
+    for before, column in pairwise(labels):
+        follows_values = any(paths[between] for between in range(before + 1, column))
+        if follows_values and heads[column] == heads[labels[0]] and column + 1 < len(paths):
+            starts.append(column)
+    by_column: list[list[int]] = []
+    for start, stop in pairwise([*starts, len(paths)]):
+        by_column += [[column for column in labels if start <= column < stop]] * (stop - start)
+    return by_column
