@@ -1,0 +1,202 @@
+"""Where a table's columns part, judged by the gaps that its rows have in common."""
+
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from kg.extract.readers.pdf.geometry import Rect, enclose
+from kg.extract.readers.pdf.words import CELL_GAP, Line, Word, line_of
+
+_STARTS_NUMBER = re.compile(r"[-−–]?\d*\.\d|[-–—]$")
+_ENDS_NUMBER = re.compile(r"\d\.\d+[%)*∗†‡]*$")
+_ANNEX = re.compile(r"[±(\[↑↓/]|\+/?-")
+"""How a spread, a gain or a citation starts, which belong to the cell on their left."""
+_USUAL_SPACE = 0.3
+_OVERHANG = 0.8
+"""By how many points a cell may reach over a separator without spanning it."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Gap:
+    left: float
+    right: float
+    between_numbers: bool
+
+
+@dataclass(slots=True)
+class Columns:
+    separators: list[float]
+    extents: list[Rect]
+    """How far each column's own cells reach."""
+
+    def covered_by(self, rect: Rect) -> tuple[int, int]:
+        return _covered(self.separators, rect)
+
+
+def _covered(separators: list[float], rect: Rect) -> tuple[int, int]:
+    inset = min(_OVERHANG, rect.width / 2)
+    return bisect_left(separators, rect.left + inset), bisect_left(separators, rect.right - inset)
+
+
+def find_columns(lines: list[Line], verticals: list[Rect]) -> tuple[Columns, list[list[Line]]]:
+    """The columns, and for each baseline the phrases on it, cut where the columns part."""
+    rows = [_phrases(row, verticals) for row in _baselines(lines)]
+    columns = _columns(rows, verticals)
+    space = _usual_space(rows)
+    recut = [[part for phrase in row for part in _recut(phrase, columns, space)] for row in rows]
+    if sum(map(len, recut)) > sum(map(len, rows)):
+        columns = _columns(recut, verticals)
+    return columns, recut
+
+
+def _baselines(lines: list[Line]) -> list[list[Line]]:
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.baseline):
+        if rows and line.baseline - rows[-1][0].baseline < 0.3 * line.size:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
+
+
+def _phrases(row: list[Line], verticals: list[Rect]) -> list[Line]:
+    middle = row[0].middle
+    walls = sorted(rule.centre for rule in verticals if rule.top < middle < rule.bottom)
+    words = sorted((w for line in row if not line.angle for w in line.words), key=lambda w: w.left)
+    groups: list[list[Word]] = []
+    for word in words:
+        if groups and not _parted(groups[-1][-1], word, walls):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    phrases = [line_of(group) for group in groups] + [line for line in row if line.angle]
+    return sorted(phrases, key=lambda phrase: phrase.left)
+
+
+def _parted(left: Word, right: Word, walls: list[float]) -> bool:
+    if right.left - left.right > CELL_GAP * max(left.size, right.size):
+        return True
+    if bisect_left(walls, left.right - 0.5) < bisect_left(walls, right.left + 0.5):
+        return True
+    if right.size < 0.9 * left.size or right.text in "-–—" or left.text in "-–—":
+        return left.text == right.text
+    return bool(_ENDS_NUMBER.search(left.text) and _STARTS_NUMBER.match(right.text))
+
+
+def _columns(rows: list[list[Line]], verticals: list[Rect]) -> Columns:
+    separators = _without_annexes(_separators(rows, verticals), rows)
+    extents = _extents(rows, separators)
+    while None in extents and separators:
+        separators.pop(max(extents.index(None) - 1, 0))
+        extents = _extents(rows, separators)
+    return Columns(separators, [extent for extent in extents if extent])
+
+
+def _separators(rows: list[list[Line]], verticals: list[Rect]) -> list[float]:
+    """The fewest places such that every gap between two phrases of a row holds one."""
+    rows = [row for row in rows if len(row) > 1]
+    gaps = [
+        _Gap(a.right, b.left, a.is_numeric and b.is_numeric and not _ANNEX.match(b.text))
+        for row in rows
+        for a, b in pairwise(row)
+        if a.right < b.left
+    ]
+    lefts = sorted(phrase.left for row in rows for phrase in row)
+    rights = sorted(phrase.right for row in rows for phrase in row)
+    edges = sorted({*lefts, *rights})
+
+    def crossing(x: float) -> int:
+        return bisect_left(lefts, x) - bisect_right(rights, x)
+
+    separators = []
+    gaps.sort(key=lambda gap: gap.right)
+    while gaps:
+        first = gaps[0]
+        starts = sorted(gap.left for gap in gaps if gap.left < first.right)
+        inside = edges[bisect_left(edges, first.left) : bisect_right(edges, first.right)]
+        _, _, x = max(
+            (bisect_left(starts, (a + b) / 2) - crossing((a + b) / 2), b - a, (a + b) / 2)
+            for a, b in pairwise(inside)
+        )
+        support = [gap for gap in gaps if gap.left < x < gap.right] or [first]
+        walled = any(first.left < rule.centre < first.right for rule in verticals)
+        numbers = sum(gap.between_numbers for gap in support)
+        if len(support) + 4 * numbers + 2 * walled > crossing(x):
+            separators.append(x)
+            gaps = [gap for gap in gaps[1:] if not gap.left < x < gap.right]
+        else:
+            gaps = gaps[1:]
+    return sorted(separators)
+
+
+def _without_annexes(separators: list[float], rows: list[list[Line]]) -> list[float]:
+    """Spreads, gains and citations that are set apart, with no header, are not a column."""
+    owned: list[list[Line]] = [[] for _ in range(len(separators) + 1)]
+    for row in rows:
+        for phrase in row:
+            first, last = _covered(separators, phrase)
+            if first == last:
+                owned[first].append(phrase)
+    annexes = [bool(cells) and all(_ANNEX.match(cell.text) for cell in cells) for cells in owned]
+    signs = [bool(cells) and all(cell.text in "±/" for cell in cells) for cells in owned]
+    return [x for index, x in enumerate(separators) if not annexes[index + 1] and not signs[index]]
+
+
+def _extents(rows: list[list[Line]], separators: list[float]) -> list[Rect | None]:
+    count = len(separators) + 1
+    hemmed_in: list[list[Line]] = [[] for _ in range(count)]
+    loose: list[list[Line]] = [[] for _ in range(count)]
+    for row in rows:
+        ranges = [_covered(separators, phrase) for phrase in row]
+        taken = {-1, count}.union(*(range(first, last + 1) for first, last in ranges))
+        for phrase, (first, last) in zip(row, ranges, strict=True):
+            if first == last:
+                # Beside an empty cell, a phrase may in truth be centred over several columns.
+                sure = first + 1 in taken and (first - 1 in taken or first == 1)
+                (hemmed_in if sure else loose)[first].append(phrase)
+    return [_extent(sure, unsure) for sure, unsure in zip(hemmed_in, loose, strict=True)]
+
+
+def _extent(sure: list[Line], unsure: list[Line]) -> Rect | None:
+    if not sure:
+        return enclose(unsure) if unsure else None
+    box = enclose(sure)
+    return enclose([box, *(phrase for phrase in unsure if is_aligned(phrase, box))])
+
+
+def is_aligned(phrase: Rect, column: Rect) -> bool:
+    offsets = phrase.left - column.left, phrase.centre - column.centre, phrase.right - column.right
+    return min(map(abs, offsets)) < 1
+
+
+def _usual_space(rows: list[list[Line]]) -> float:
+    spaces = [
+        (b.left - a.right) / a.size
+        for row in rows
+        for a, b in pairwise(row[0].words)
+        if a.text[-1].isalpha()
+    ]
+    return min(median(spaces), 0.36) if spaces else _USUAL_SPACE
+
+
+def _recut(phrase: Line, columns: Columns, space: float) -> list[Line]:
+    """In a tight table, neighbouring cells stand hardly more than a space apart."""
+    first, last = columns.covered_by(phrase)
+    if first == last or phrase.angle:
+        return [phrase]
+    for index, (a, b) in enumerate(pairwise(phrase.words), start=1):
+        head, tail = line_of(phrase.words[:index]), line_of(phrase.words[index:])
+        for left, right in pairwise(columns.extents[first : last + 1]):
+            if a.right > right.left + 0.5 or b.left < left.right - 0.5:
+                continue
+            wide = b.left - a.right > (1.45 if a.text[-1] in ".:," else 1.25) * space * phrase.size
+            reaches = head.shared_width(left) > 0 and tail.shared_width(right) > 0
+            fits = is_aligned(head, left) and any(
+                is_aligned(line_of(tail.words[:end]), right)
+                for end in range(1, len(tail.words) + 1)
+            )
+            if reaches and (wide or (fits and b.left - a.right > 1.05 * space * phrase.size)):
+                return [head, *_recut(tail, columns, space)]
+    return [phrase]

@@ -1,0 +1,121 @@
+"""Tables that run on over several pages."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from kg.extract.readers.pdf import limits
+from kg.extract.readers.pdf.captions import CONTINUED, Caption, find_captions
+from kg.extract.readers.pdf.drawing import Drawing
+from kg.extract.readers.pdf.geometry import Rect
+from kg.extract.readers.pdf.grids import build_grid
+from kg.extract.readers.pdf.layout import Layout, lay_out
+from kg.extract.readers.pdf.parts import split_region
+from kg.extract.readers.pdf.regions import BELOW, candidate_regions, choose_regions, grow
+from kg.extract.readers.tables.grid import Grid, Rule
+
+_MARGIN = 0.2
+"""The share of a page's height, at its top and bottom, in which a broken table starts and ends."""
+_RUNS_ON = "(continued)"
+_FIRST_LINES_TRIED = 4
+
+
+def follow_on(
+    grid: Grid, layout: Layout, read: Callable[[int], Drawing], page_count: int
+) -> Iterator[tuple[Grid, Layout, Rect]]:
+    """The pieces of a table that stand, without a caption, at the top of the next pages."""
+    box = Rect(*(grid.box or (0, 0, 0, 0))).turned(layout.angle)
+    while layout.number < page_count and _ends_page(box, layout):
+        layout = lay_out(read(layout.number + 1), layout.number + 1, layout.angle)
+        found = _piece_at_top(grid, box, layout)
+        if not found:
+            return
+        piece, box = found
+        yield piece, layout, box
+
+
+def _ends_page(box: Rect, layout: Layout) -> bool:
+    under = [line for line in layout.lines if line.top > box.bottom and line.shared_width(box) > 0]
+    low = box.bottom > layout.frame.bottom - _MARGIN * layout.frame.height
+    return low and len(under) <= 3 and sum(line in layout.prose for line in under) <= 1
+
+
+def _piece_at_top(grid: Grid, box: Rect, layout: Layout) -> tuple[Grid, Rect] | None:
+    captions = find_captions(layout)
+    regions = choose_regions(layout, candidate_regions(layout, captions), BELOW)
+    claimed = {line for region in regions for line in region.lines}
+    upright = [line for line in layout.lines if not line.angle]
+    for line in sorted(upright, key=lambda line: line.top)[:_FIRST_LINES_TRIED]:
+        if line.top > layout.frame.top + _MARGIN * layout.frame.height or line in claimed:
+            break
+        start = Caption(box.left, line.top - 9, box.right, line.top - 8, "", "", [line], False)
+        region = grow(layout, captions, start, BELOW)
+        if not region.lines or not claimed.isdisjoint(region.lines):
+            continue
+        for part in split_region(region, layout)[:1]:
+            piece = build_grid(part, layout, grid.label, _RUNS_ON)
+            if _width(piece) == _width(grid) and abs(part.box.width - box.width) < 0.1 * box.width:
+                return piece, part.box
+    return None
+
+
+def join_continued(grids: list[Grid]) -> list[Grid]:
+    """Each table's pieces as one grid, with its header once."""
+    joined: list[Grid] = []
+    latest: dict[str, int] = {}
+    for grid in grids:
+        index = latest.get(grid.label)
+        if index is not None and _continues(grid, joined[index]):
+            start = joined[index]
+            fits = len(start.cells) + len(grid.cells) <= limits.MAX_CELLS
+            if fits and _has_same_columns(grid, start):
+                joined[index] = _appended(start, grid)
+                continue
+            grid = replace(grid, caption=start.caption)
+        latest[grid.label] = len(joined)
+        joined.append(grid)
+    return joined
+
+
+def _continues(piece: Grid, start: Grid) -> bool:
+    says_so = not piece.caption or bool(CONTINUED.search(piece.caption))
+    return piece.page != start.page and (says_so or piece.caption == start.caption)
+
+
+def _has_same_columns(piece: Grid, start: Grid) -> bool:
+    """A piece with a header of its own continues the table sideways."""
+    if _width(piece) != _width(start):
+        return False
+    first_row = _row_texts(piece)[0]
+    has_numbers = any(text[:1].isdigit() for text in first_row[1:])
+    return has_numbers or piece.caption == _RUNS_ON or first_row == _row_texts(start)[0]
+
+
+def _appended(start: Grid, piece: Grid) -> Grid:
+    upper, lower = _row_texts(start), _row_texts(piece)
+    repeated = next(
+        (row for row, (a, b) in enumerate(zip(upper, lower, strict=False)) if a != b), 0
+    )
+    shift = len(upper) - repeated
+    cells = [replace(cell, row=cell.row + shift) for cell in piece.cells if cell.row >= repeated]
+    rules = [
+        Rule(rule.row + shift, rule.first_column, rule.last_column)
+        for rule in piece.rules
+        if rule.row > repeated
+    ]
+    return replace(
+        start,
+        cells=(*start.cells, *cells),
+        rules=(*(rule for rule in start.rules if rule.row < len(upper)), *rules),
+        notes=piece.notes or start.notes,
+    )
+
+
+def _width(grid: Grid) -> int:
+    return max(cell.column + cell.column_span for cell in grid.cells)
+
+
+def _row_texts(grid: Grid) -> list[list[str]]:
+    rows: list[list[str]] = [[] for _ in range(max(c.row + c.row_span for c in grid.cells))]
+    for cell in grid.cells:
+        rows[cell.row].append(cell.text)
+    return rows

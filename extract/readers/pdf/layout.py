@@ -1,0 +1,120 @@
+"""A page, turned so that its tables read from left to right, as lines and rules."""
+
+import re
+from dataclasses import dataclass
+
+from kg.extract.readers.pdf.drawing import Drawing
+from kg.extract.readers.pdf.geometry import Rect, enclose
+from kg.extract.readers.pdf.words import Line, read_lines
+
+_RULE_DRIFT = 0.6
+_RULE_BREAK = 1.3
+"""Pieces of a rule that are closer than this many points are one rule."""
+_DASH_LENGTH, _DASH_BREAK = 7.0, 4.5
+_PROSE_WORDS = 6
+_PROSE_WIDTH = 11.0
+"""In ems."""
+_PLAIN_WORD = re.compile(r"[(“\"]?[a-z][a-z\-’']*[.,;:)”\"]*$")
+_IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
+
+
+@dataclass(slots=True)
+class Layout:
+    number: int
+    angle: int
+    frame: Rect
+    lines: list[Line]
+    horizontals: list[Rect]
+    verticals: list[Rect]
+    shades: list[Rect]
+    pictures: list[Rect]
+    prose: set[Line]
+    """The lines that read as running text. Wordy cells are among them."""
+
+
+def lay_out(drawing: Drawing, number: int, angle: int) -> Layout:
+    frame = Rect(0, 0, drawing.width, drawing.height).turned(angle)
+    lines = [line for line in read_lines(drawing.glyphs, angle) if frame.holds(line)]
+    rules = [rule.turned(angle) for rule in drawing.rules]
+    uprights = [_mirrored(rule) for rule in rules if rule.height > rule.width]
+    return Layout(
+        number,
+        angle,
+        frame,
+        lines,
+        _joined([rule for rule in rules if rule.width >= rule.height]),
+        [_mirrored(rule) for rule in _joined(uprights)],
+        [shade.turned(angle) for shade in drawing.shades],
+        [picture.turned(angle) for picture in drawing.pictures],
+        _prose(lines),
+    )
+
+
+def _mirrored(rect: Rect) -> Rect:
+    return Rect(rect.top, rect.left, rect.bottom, rect.right)
+
+
+def _joined(pieces: list[Rect]) -> list[Rect]:
+    """Horizontal rules, out of the pieces and dashes in which they are drawn."""
+    levels: list[list[Rect]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.middle):
+        if levels and piece.middle - levels[-1][0].middle < _RULE_DRIFT:
+            levels[-1].append(piece)
+        else:
+            levels.append([piece])
+    rules: list[Rect] = []
+    for level in levels:
+        level.sort(key=lambda piece: piece.left)
+        rules.append(level[0])
+        for before, piece in zip(level, level[1:], strict=False):  # noqa: RUF007
+            dashed = max(before.width, piece.width) < _DASH_LENGTH
+            if piece.left - rules[-1].right < (_DASH_BREAK if dashed else _RULE_BREAK):
+                rules[-1] = enclose([rules[-1], piece])
+            else:
+                rules.append(piece)
+    return rules
+
+
+def is_evenly_spaced(line: Line) -> bool:
+    """Justified text stretches all its spaces alike, and a table's row does not."""
+    gaps = sorted(b.left - a.right for a, b in zip(line.words, line.words[1:], strict=False))
+    if not gaps or gaps[-1] < 0.75 * line.size:
+        return True
+    usual = gaps[len(gaps) // 2]
+    if len(gaps) >= 5 and gaps[-1] < 1.25 * line.size and gaps[-2] < 0.6 * line.size:
+        return True  # The wider space after a heading that starts a paragraph.
+    return usual < 1.1 * line.size and gaps[-1] < 2.2 * usual and _plain_share(line) > 0.3
+
+
+def _plain_share(line: Line) -> float:
+    return sum(bool(_PLAIN_WORD.match(word.text)) for word in line.words) / len(line.words)
+
+
+def _prose(lines: list[Line]) -> set[Line]:
+    even = [line for line in lines if not line.angle and is_evenly_spaced(line)]
+    prose = {
+        line
+        for line in even
+        if line.width > _PROSE_WIDTH * line.size
+        and (
+            (len(line.words) >= _PROSE_WORDS and _plain_share(line) >= 0.4)
+            or len(_IDEOGRAPH.findall(line.text)) > 2 * _PROSE_WORDS
+        )
+    }
+    pairs = list(zip(even, even[1:], strict=False))  # noqa: RUF007
+    for above, below in pairs:
+        if above in prose and _same_paragraph(above, below):
+            prose.add(below)
+    for above, below in reversed(pairs):
+        if below in prose and _same_paragraph(above, below) and abs(above.right - below.right) < 3:
+            prose.add(above)
+    return prose
+
+
+def _same_paragraph(above: Line, below: Line) -> bool:
+    return (
+        0 < below.baseline - above.baseline < 1.5 * above.size
+        and abs(above.size - below.size) < 0.1 * above.size
+        and -1 < above.left - below.left < 2 * above.size
+        and below.right < above.right + 3
+    )
