@@ -1,0 +1,189 @@
+"""The graph in Python: `open_store` and what it returns."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+from rdflib import URIRef
+
+from kg.loaders.about import choose_iris
+from kg.loaders.embedded import EmbeddedStore
+from kg.loaders.papers import StoredPapers
+from kg.ontology.errors import KgError
+from kg.ontology.identity import parse_arxiv_id, parse_doi, title_key
+from kg.ontology.iris import Iris
+from kg.ontology.namespaces import KG, RDFS
+from kg.ontology.records import PaperRecord, Run
+from kg.ontology.sparql import query_form, with_prefixes
+from kg.ontology.store import Answer, Store
+from kg.ontology.terms import is_iri, writable
+from kg.output import Destination
+from kg.queries import canned
+from kg.queries.leaderboard import Ranking, Selection, leaderboard
+from kg.queries.names import MAX_SUGGESTIONS, UnknownNameError, near_matches
+
+IN_MEMORY = ":memory:"
+RECORDS_PER_WRITE = 200
+
+
+def open_store(
+    location: str | os.PathLike[str] = "kg-store",
+    *,
+    create: bool = True,
+    base_iri: str | None = None,
+) -> "KnowledgeGraph":
+    """Opens a folder, a SPARQL server's URL, or ":memory:".
+
+    A folder is made only with `create`. A store remembers the base IRI of its first paper.
+    """
+    if base_iri is not None:
+        Iris(base_iri)  # A wrong one is refused before a folder is made.
+    place = os.fspath(location)
+    is_remote = bool(re.match(r"[A-Za-z][\w+.-]+://", place))
+    store: Store
+    if is_remote:
+        from kg.loaders.remote import connect
+
+        store = connect(place)
+    else:
+        store = EmbeddedStore(
+            None if place == IN_MEMORY else Path(place).expanduser(), create=create
+        )
+    try:
+        return KnowledgeGraph(store, choose_iris(store, base_iri, shared=is_remote))
+    except BaseException:
+        store.close()
+        raise
+
+
+class KnowledgeGraph:
+    """Papers and their results in a store. Close it, or use it in a `with` statement."""
+
+    def __init__(self, store: Store, iris: Iris, *, timed: bool = True) -> None:
+        self.store, self.iris = store, iris
+        self.papers = StoredPapers(store, iris, self._corrected, timed=timed)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.store.close()
+
+    def add(self, record: PaperRecord) -> str | None:
+        """Stores a record in place of the paper's earlier one from the same origin.
+
+        Returns the paper's IRI, or None for a record that has an error or is of an older arXiv
+        version than the stored one. The embedded store takes all of the paper or none of it.
+        """
+        return self.add_all([record])[0]
+
+    def add_all(self, records: Iterable[PaperRecord]) -> list[str | None]:
+        """As `add` for each record, but faster."""
+        added: list[URIRef | None] = []
+        batch: list[PaperRecord] = []
+        for record in records:
+            batch.append(record)
+            if len(batch) == RECORDS_PER_WRITE:
+                added += self.papers.add(batch)
+                batch = []
+        added += self.papers.add(batch) if batch else []
+        return [None if paper is None else str(paper) for paper in added]
+
+    def remove(self, paper: str, *, source: str | None = None) -> str:
+        """Takes a paper out or, with `source`, only its record from there. Returns its IRI."""
+        with self.store.hold(write=True):
+            node = self.find_paper(paper)
+            if not self.papers.remove(node, source) and source is not None:
+                raise KgError(f'<{node}> has no record from "{source}"')
+        return str(node)
+
+    def records(self, paper: str | None = None, *, corrected: bool = True) -> Iterator[PaperRecord]:
+        """For each paper the extracted record, then one for each source that it was imported from.
+
+        As the graph shows them or, without `corrected`, exactly as they were added.
+        """
+        for node in self.papers.all() if paper is None else [self.find_paper(paper)]:
+            for part in self.papers.parts(node):
+                yield part.stored if corrected else part.received
+
+    def extracted(self) -> dict[str, Run]:
+        """The SHA-256 of each file whose results are here, with what extracted them."""
+        answer = self.query(
+            "SELECT DISTINCT ?sha256 ?software ?model WHERE { GRAPH ?g { "
+            "?run kg:software ?software ; kg:modelDigest ?model ; prov:used ?paper . "
+            "?paper kg:sha256 ?sha256 ; kg:digest ?whole } }"
+        )
+        return {r["sha256"]: Run(software=r["software"], model=r["model"]) for r in answer.rows}
+
+    def find_paper(self, name: str) -> URIRef:
+        """By IRI, arXiv id, DOI, title, SHA-256, or the file that it was read from."""
+        name = writable(str(name)).strip()
+        is_ours = is_iri(name) and name.startswith(f"{self.iris.base}paper/")
+        if is_ours and self.store.triples(self.iris.paper_graph(name), [URIRef(name)]):
+            return URIRef(name)
+        arxiv = parse_arxiv_id(name)
+        keys = [f"arxiv:{arxiv[0].lower()}"] if arxiv else []
+        keys += [f"doi:{(parse_doi(name) or '').lower()}", f"sha256:{name}"]
+        found = list(dict.fromkeys(self.papers.matching([*keys, f"title:{title_key(name)}"])))
+        return found[0] if len(found) == 1 else self._find_by_file(name, found)
+
+    def _find_by_file(self, name: str, namesakes: Sequence[URIRef]) -> URIRef:
+        answer = self.store.query(
+            f"SELECT DISTINCT ?paper ?title ?source WHERE {{ GRAPH ?g {{ ?record <{KG.about}> "
+            f"?paper ; <{KG.source}> ?source . ?paper <{RDFS.label}> ?title }} }}"
+        )
+        rows = [row for row in answer.rows if row["paper"].startswith(self.iris.base)]
+        found = set(map(str, namesakes)) or {
+            row["paper"] for row in rows if f"/{row['source']}".endswith(f"/{name}")
+        }
+        if len(found) == 1:
+            return URIRef(found.pop())
+        if found:
+            listed = sorted({f"{r['paper']}  {r['title']}" for r in rows if r["paper"] in found})
+            raise UnknownNameError(f'"{name}" fits {len(found)} papers:', listed[:MAX_SUGGESTIONS])
+        near = near_matches(name, {row["title"]: () for row in rows})
+        raise UnknownNameError(
+            f'no paper "{name}" in the store{"; the nearest are:" * bool(near)}', near
+        )
+
+    def leaderboard(
+        self, dataset: str, *, task: str | None = None, metric: str | None = None, **selection: Any
+    ) -> Ranking:
+        """Names match loosely. The other keywords are the fields of `Selection`."""
+        with self.store.hold():
+            return leaderboard(self.store, self.iris, dataset, task, metric, Selection(**selection))
+
+    def query(self, query: str, /, **parameters: object) -> Answer:
+        """Runs a canned query by its name, or any SPARQL that reads. Our prefixes are declared."""
+        with self.store.hold():
+            return self.store.query(self.query_text(query, **parameters))
+
+    def query_text(self, query: str, /, **parameters: object) -> str:
+        """The SPARQL that `query` sends."""
+        if not re.fullmatch(r"[\w.-]+", query):
+            if parameters:
+                raise TypeError("only a canned query takes parameters")
+            query_form(query)
+            return with_prefixes(query)
+        found = canned.canned_query(query)
+        values = {name: value for name, value in parameters.items() if value is not None}
+        for parameter in found.parameters:
+            if parameter.kind == "paper" and parameter.name in values:
+                values[parameter.name] = self.find_paper(str(values[parameter.name]))
+        return canned.bound_text(self.store, found, values)
+
+    def export(
+        self, destination: Destination = None, format: str | None = None, **options: Any
+    ) -> None:
+        """To a file, a stream or standard output, as `kg export` does; see `exports.export`."""
+        from kg.exports import export
+
+        export(self, destination, format, **options)
+
+    def _corrected(self, paper: URIRef, record: PaperRecord) -> PaperRecord:
+        return record

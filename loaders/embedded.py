@@ -1,0 +1,181 @@
+"""The embedded store: Oxigraph in a folder, or in memory.
+
+Oxigraph lets one process write, and nobody read meanwhile. So processes take turns: each opens
+the database when it needs it, and closes it between two calls as soon as another is waiting.
+"""
+
+import threading
+import weakref
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pyoxigraph
+from rdflib import URIRef
+
+from kg.loaders.turns import Turns
+from kg.loaders.updates import update_operations
+from kg.ontology.errors import KgError, UsageError
+from kg.ontology.store import Answer, Change
+from kg.ontology.terms import Triple, from_oxigraph, triple_from_oxigraph
+
+PATIENCE_SECONDS = 30.0
+WATCH_SECONDS = 0.05
+
+
+class EmbeddedStore:
+    def __init__(
+        self, folder: Path | None, *, create: bool = False, patience: float = PATIENCE_SECONDS
+    ) -> None:
+        self.location = str(folder) if folder else "memory"
+        self._folder = folder.absolute() if folder else None
+        self._patience = patience
+        self._mutex = threading.RLock()
+        self._depth = 0
+        self._closed = threading.Event()
+        self._database = None if folder else pyoxigraph.Store()
+        self._writable = folder is None
+        self._turns = None
+        if folder:
+            _prepare(folder, create)
+            self._turns = Turns(folder)
+            watch = (weakref.ref(self), self._closed)
+            threading.Thread(target=_watch, args=watch, daemon=True).start()
+
+    def query(self, sparql: str) -> Answer:
+        with self.hold():
+            try:
+                return _answer(self._open().query(sparql, use_default_graph_as_union=True))
+            except SyntaxError as error:
+                problem = str(error).partition(": expected")[0]
+        raise UsageError(f"the query is not valid SPARQL: {problem}")
+
+    def triples(self, graph: URIRef, subjects: Collection[URIRef] | None = None) -> list[Triple]:
+        name = pyoxigraph.NamedNode(graph)
+        nodes = [None] if subjects is None else [pyoxigraph.NamedNode(s) for s in subjects]
+        with self.hold():
+            return [
+                triple_from_oxigraph(quad)
+                for node in nodes
+                for quad in self._open().quads_for_pattern(node, None, None, name)
+            ]
+
+    def graphs(self, prefix: str) -> list[URIRef]:
+        with self.hold():
+            names = sorted(graph.value for graph in self._open().named_graphs())
+        return [URIRef(name) for name in names if name.startswith(prefix)]
+
+    def write(self, changes: Sequence[Change]) -> None:
+        if update := ";\n".join(step for change in changes for step in update_operations(change)):
+            with self.hold(write=True):
+                self._open().update(update)
+
+    @contextmanager
+    def hold(self, *, write: bool = False) -> Iterator[None]:
+        with self._mutex:
+            if self._closed.is_set():
+                raise KgError(f"{self.location}: the store has been closed")
+            self._depth += 1
+            try:
+                if self._database is None or (write and not self._writable):
+                    self._take_turn(write)
+                yield
+            except (OSError, RuntimeError) as error:
+                # Oxigraph's own errors carry no errno, unlike those of the caller's files.
+                if getattr(error, "errno", None) or type(error) not in (OSError, RuntimeError):
+                    raise
+                raise KgError(f"{self.location}: {_explain(error)}") from None
+            finally:
+                self._depth -= 1
+                self._make_way()
+
+    def close(self) -> None:
+        with self._mutex:
+            if not self._closed.is_set():
+                self._closed.set()
+                self._end_turn()
+                if self._turns:
+                    self._turns.close()
+
+    def __del__(self) -> None:
+        self.close()
+
+    def _open(self) -> pyoxigraph.Store:
+        assert self._database is not None
+        return self._database
+
+    def _take_turn(self, write: bool) -> None:
+        assert self._folder and self._turns
+        self._end_turn()
+        database = self._folder / "db"
+        # A store whose creation was cut short has yet to be finished, which takes a writer.
+        write = write or not (self._folder / "ready").exists()
+        if not self._turns.take(exclusive=write, patience=self._patience):
+            raise KgError(
+                f"{self.location}: the store is locked by another process, which did not let go "
+                f"within {self._patience:g} s"
+            )
+        try:
+            opener = pyoxigraph.Store if write else pyoxigraph.Store.read_only
+            self._database, self._writable = opener(str(database)), write
+        except BaseException:
+            self._turns.give_up()
+            raise
+        if write:
+            (self._folder / "ready").touch()
+
+    def _end_turn(self) -> None:
+        if self._database is not None and self._turns:
+            if self._writable:
+                # The log already holds everything; this only saves the next opener its replay.
+                with suppress(OSError):
+                    self._database.flush()
+            self._database = None
+            self._turns.give_up()
+
+    def _make_way(self) -> None:
+        idle = self._depth == 0 and self._database is not None
+        if idle and self._turns and self._turns.someone_waits():
+            self._end_turn()
+
+
+def _watch(reference: "weakref.ref[EmbeddedStore]", closed: threading.Event) -> None:
+    while not closed.wait(WATCH_SECONDS) and (store := reference()):
+        with store._mutex:
+            store._make_way()
+        del store
+
+
+def _prepare(folder: Path, create: bool) -> None:
+    if (folder / "db").is_dir() and (folder / "lock").exists():
+        return
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file, not a store; `kg import` loads a file into a store")
+    if not create:
+        raise KgError(f"there is no store at {folder}; `kg build` or `kg import` makes one")
+    folder.mkdir(parents=True, exist_ok=True)
+    ours = {"db", "lock", "queue", "ready"}
+    if any(item.name not in ours and item.name[0] != "." for item in folder.iterdir()):
+        raise UsageError(f"{folder} holds other files and is no store; name a new or empty folder")
+    (folder / "db").mkdir(exist_ok=True)
+
+
+def _explain(error: Exception) -> str:
+    if "lock" in str(error).lower() and "LOCK" in str(error):
+        return "the store is locked by another program"
+    return f"the store failed: {error}"
+
+
+def _answer(
+    found: pyoxigraph.QuerySolutions | pyoxigraph.QueryBoolean | pyoxigraph.QueryTriples,
+) -> Answer:
+    if isinstance(found, pyoxigraph.QueryBoolean):
+        return Answer(boolean=bool(found))
+    if isinstance(found, pyoxigraph.QueryTriples):
+        return Answer(triples=[triple_from_oxigraph(triple) for triple in found])
+    columns = tuple(variable.value for variable in found.variables)
+    bindings = [
+        {name: from_oxigraph(t) for name, t in zip(columns, row, strict=True) if t is not None}
+        for row in found
+    ]
+    return Answer(columns, bindings)

@@ -1,0 +1,1 @@
+"""Other tools' leaderboard files, and our own, in and out."""

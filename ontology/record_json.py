@@ -1,0 +1,70 @@
+"""Records from JSON, and the difference between two records as JSON."""
+
+import json
+from dataclasses import asdict, replace
+from decimal import Decimal
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from kg.ontology.errors import KgError
+from kg.ontology.records import FORMAT_VERSION, Paper, PaperRecord, Run
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+_LISTS = ("leaderboards", "results", "catalog", "links")
+
+
+@cache
+def _adapter() -> "TypeAdapter[PaperRecord]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(PaperRecord)
+
+
+def record_from_json(text: str) -> PaperRecord:
+    """The inverse of `PaperRecord.to_json`. Keys that it does not know are ignored."""
+    try:
+        data = json.loads(text, parse_float=Decimal)
+    except (ValueError, RecursionError) as error:
+        raise KgError(f"not JSON: {getattr(error, 'msg', 'nested too deeply')}") from None
+    return record_from_dict(data)
+
+
+def record_from_dict(data: object) -> PaperRecord:
+    from pydantic import ValidationError
+
+    version = data.get("format_version") if isinstance(data, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise KgError(f"the record has format {version}; this version reads up to {FORMAT_VERSION}")
+    try:
+        return _adapter().validate_python(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"])) or "the record"
+        raise KgError(f"{place}: {first['msg']}") from None
+
+
+def difference(received: PaperRecord, stored: PaperRecord) -> str | None:
+    """What `restore` needs. In a list, a number stands for that item of the stored list."""
+    changed: dict[str, Any] = {}
+    for name in ("source", "warnings", "paper", "run"):
+        if (value := getattr(received, name)) != getattr(stored, name):
+            changed[name] = asdict(value) if isinstance(value, Paper | Run) else value
+    for name in _LISTS:
+        items, kept = getattr(received, name), getattr(stored, name)
+        if items != kept:
+            places = {repr(item): place for place, item in enumerate(kept)}
+            changed[name] = [places.get(repr(item), asdict(item)) for item in items]
+    return json.dumps(changed, default=str, separators=(",", ":")) if changed else None
+
+
+def restore(stored: PaperRecord, changes: str | None) -> PaperRecord:
+    if changes is None:
+        return stored
+    changed = json.loads(changes)
+    for name in changed.keys() & set(_LISTS):
+        kept = getattr(stored, name)
+        changed[name] = [kept[item] if isinstance(item, int) else item for item in changed[name]]
+    parsed = record_from_dict({"source": "", **changed})
+    return replace(stored, **{name: getattr(parsed, name) for name in changed})

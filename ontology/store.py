@@ -1,0 +1,72 @@
+"""What loaders offer and queries need: a place that holds named graphs and answers SPARQL."""
+
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from rdflib import URIRef
+
+from kg.ontology.terms import Term, Triple, plain
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The rows of a SELECT, the `boolean` of an ASK, or the `triples` of the other two forms."""
+
+    columns: tuple[str, ...] = ()
+    bindings: list[dict[str, Term]] = field(default_factory=list)
+    """RDF terms. An unbound variable has no key."""
+    boolean: bool | None = None
+    triples: list[Triple] | None = None
+    incomplete: str | None = None
+    """Why rows may be missing, if a server cut the answer short."""
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """Plain Python values, with None for an unbound variable."""
+        return [{name: plain(row.get(name)) for name in self.columns} for row in self.bindings]
+
+
+@dataclass(frozen=True)
+class Replace:
+    """Makes these the triples of a graph. None at all drops the graph."""
+
+    graph: URIRef
+    triples: Sequence[Triple]
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Takes triples out of a graph, then puts others in."""
+
+    graph: URIRef
+    remove: Sequence[Triple] = ()
+    add: Sequence[Triple] = ()
+
+
+Change = Replace | Patch
+
+
+class Store(Protocol):
+    """Failures are raised as KgError."""
+
+    location: str
+    """A folder or URL, fit to be shown: it holds no secret."""
+
+    def query(self, sparql: str) -> Answer:
+        """Runs a read query. Its default graph is the union of all graphs, where a store can."""
+
+    def triples(self, graph: URIRef, subjects: Collection[URIRef] | None = None) -> list[Triple]:
+        """All triples of a graph, or all about some subjects, in any order."""
+
+    def graphs(self, prefix: str) -> list[URIRef]:
+        """The sorted names of the graphs that start so."""
+
+    def write(self, changes: Sequence[Change]) -> None:
+        """Applies changes in order: all or none in the embedded store, one by one elsewhere."""
+
+    def hold(self, *, write: bool = False) -> AbstractContextManager[None]:
+        """Keeps other writers out across several calls, where a store can. May be nested."""
+
+    def close(self) -> None: ...

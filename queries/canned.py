@@ -1,0 +1,119 @@
+"""The canned queries: commented `.rq` files that run as they are, and take parameters here.
+
+A file declares each parameter in its header, with the example that its text uses:
+
+    # param dataset (dataset) "SQuAD1.1": what it means
+
+A line that ends in `# <- dataset` holds that example, which binding replaces by an RDF term.
+If such a line is commented out with `#?`, the parameter is optional and switches the line on.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from functools import cache
+from importlib.resources import files
+
+from rdflib import Literal, URIRef
+
+from kg.ontology.errors import UsageError
+from kg.ontology.store import Answer, Store
+from kg.ontology.terms import Term, is_iri, term_text, to_term
+from kg.queries.names import resolve, stored_names
+
+_PARAMETER = re.compile(r"# param (\w+) \((\w+)\) (\"[^\"]*\"|\S+): (.*)")
+_BOUND_LINE = re.compile(r"(\s*)(#\? )?(.*?)\s+# <- (\w+)")
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: str
+    """task, dataset, metric or model (matched loosely); paper; text; iri; number."""
+    example: str
+    description: str
+    required: bool
+
+
+@dataclass(frozen=True)
+class CannedQuery:
+    name: str
+    description: str
+    parameters: tuple[Parameter, ...]
+    text: str
+
+    def bind(self, terms: Mapping[str, Term]) -> str:
+        """The query with these terms in place of the examples."""
+        examples = {parameter.name: parameter.example for parameter in self.parameters}
+        lines = []
+        for line in self.text.split("\n"):
+            if (match := _BOUND_LINE.fullmatch(line)) and match[4] in terms:
+                line = match[1] + match[3].replace(examples[match[4]], term_text(terms[match[4]]))
+            lines.append(line)
+        return "\n".join(lines)
+
+    def check(self, names: Mapping[str, object]) -> None:
+        known = [parameter.name for parameter in self.parameters]
+        if unknown := [name for name in names if name not in known]:
+            takes = ", ".join(known) or "none"
+            raise UsageError(f"{self.name} has no parameter {unknown[0]}; it takes: {takes}")
+        for parameter in self.parameters:
+            if parameter.required and parameter.name not in names:
+                raise UsageError(f"{self.name} needs {parameter.name}=...: {parameter.description}")
+
+
+@cache
+def canned_queries() -> dict[str, CannedQuery]:
+    found = sorted((files("kg.queries") / "rq").iterdir(), key=lambda file: file.name)
+    queries = (_parse(f.name[:-3], f.read_text("utf-8")) for f in found if f.name.endswith(".rq"))
+    return {query.name: query for query in queries}
+
+
+def _parse(name: str, text: str) -> CannedQuery:
+    lines = text.split("\n")
+    required = {m[4] for line in lines if (m := _BOUND_LINE.fullmatch(line)) and not m[2]}
+    parameters = tuple(
+        Parameter(m[1], m[2], m[3], m[4], m[1] in required)
+        for line in lines
+        if (m := _PARAMETER.fullmatch(line))
+    )
+    return CannedQuery(name, lines[0].removeprefix("# "), parameters, text)
+
+
+def canned_query(name: str) -> CannedQuery:
+    queries = canned_queries()
+    if (key := name.lower().replace("_", "-").removesuffix(".rq")) not in queries:
+        raise UsageError(f'there is no canned query "{name}"; there are: {", ".join(queries)}')
+    return queries[key]
+
+
+def bound_text(store: Store, query: CannedQuery, values: Mapping[str, object]) -> str:
+    """A paper is given as its IRI; other names are looked up in the store."""
+    query.check(values)
+    given = (parameter for parameter in query.parameters if parameter.name in values)
+    return query.bind({p.name: _term(store, p, values[p.name]) for p in given})
+
+
+def run_canned(store: Store, query: CannedQuery, values: Mapping[str, object]) -> Answer:
+    return store.query(bound_text(store, query, values))
+
+
+def _term(store: Store, parameter: Parameter, value: object) -> Term:
+    text = str(value)
+    if parameter.kind == "model":
+        return to_term(text)
+    if parameter.kind in ("task", "dataset", "metric"):
+        return Literal(resolve(parameter.kind, text, stored_names(store, parameter.kind)))
+    if parameter.kind in ("iri", "paper"):
+        if not is_iri(text := text.strip("<>")):
+            raise UsageError(f'{parameter.name} must be an IRI, which "{text}" is not')
+        return URIRef(text)
+    if parameter.kind == "number":
+        try:
+            if (number := Decimal(text)).is_finite() and abs(number.adjusted()) < 30:
+                return to_term(number)
+        except InvalidOperation:
+            pass
+        raise UsageError(f'{parameter.name} must be a number, which "{text}" is not')
+    return to_term(text)
