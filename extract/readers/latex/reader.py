@@ -35,7 +35,7 @@ MIN_UNCAPTIONED_SCORES = 3
 
 _BEGIN_DOCUMENT = re.compile(r"\\begin\s*\{document\}")
 _END_DOCUMENT = re.compile(r"\\end\s*\{document\}")
-_LOOKS_LIKE_LATEX = re.compile(r"\\(?:documentclass|documentstyle|begin|section|title|input|def)\b")
+_LOOKS_LIKE_LATEX = re.compile(r"\\[a-zA-Z]{3,}\s*[{\[\\]")
 
 
 def read_latex(path: Path) -> Document:

@@ -13,7 +13,7 @@ def _pairs(listed: str) -> dict[str, str]:
 
 
 def _greek() -> dict[str, str]:
-    letters = {}
+    letters: dict[str, str] = {}
     for code in range(ord("α"), ord("ω") + 1):
         name = unicodedata.name(chr(code)).split()[-1].lower().replace("lamda", "lambda")
         letters |= _each(f"{name} var{name} text{name} up{name}", chr(code))

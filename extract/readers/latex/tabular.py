@@ -17,6 +17,8 @@ MAX_ROW_SPAN = 200
 
 _DELIMITER = re.compile(
     r"(?P<row>\\\\\*?(?:\s*\[\s*-?[\d.]*\s*(?:[a-z]{2}|\\[a-zA-Z]+)\s*\])?"
+    # Tools that strip display mathematics leave `\2pt]` of `\\[2pt]`.
+    r"|\\\s?-?[\d.]*\s?(?:pt|e[xm]|[mc]m|in)\]"
     r"|\\(?:tabularnewline|cr|crcr)\b)|(?P<open>\{|\\begin\b)|(?P<close>\}|\\end\b)|(?P<cell>&)|\\.",
     re.DOTALL,
 )

@@ -35,6 +35,7 @@ _TAKES_DIMENSION = re.compile(
     r"|arrayrulewidth|extrarowheight|fboxsep|raise|lower"
 )
 _RULE_SIZE = re.compile(r"(?:\s*(?:height|width|depth)\s*[-\d.]*\s*(?:[a-z]{2}|\\[a-zA-Z]+))*")
+_DECIMAL_AHEAD = re.compile(r"(?:[{\s]|\\[a-z]+)*+\d+\.\d")
 _CITATION = re.compile(r"(?!no)[a-zA-Z]*[cC]ite[a-zA-Z]*")
 _REFERENCE = re.compile(r"[a-zA-Z]*[rR]ef")
 _BOLD_COMMANDS = frozenset({"textbf", "mathbf", "bm", "boldsymbol", "pmb", "mathbfit", "bold"})
@@ -186,6 +187,7 @@ class _Printer:
 
     def _special(self, character: str, source: str, position: int) -> int:
         if character == "{":
+            self._keep_digits_apart(source, position)
             self._open(self._changed())
         elif character == "}":
             self._close()
@@ -237,7 +239,15 @@ class _Printer:
             return self._reference(name, source, position)
         elif _TAKES_DIMENSION.fullmatch(name) and (size := _DIMENSION.match(source, position)):
             return size.end()
+        elif name.isalpha():
+            self._keep_digits_apart(source, position)
         return position
+
+    def _keep_digits_apart(self, source: str, position: int) -> None:
+        """What an unknown command prints between two numbers is lost, but they stay two."""
+        last = next((piece for piece in reversed(self._output[-4:]) if piece), "")
+        if last[-1:].isdigit() and _DECIMAL_AHEAD.match(source, position):
+            self._emit(" ")
 
     def _citation(self, source: str, position: int) -> int:
         (keys,), position = read_arguments(source, position, "oom")

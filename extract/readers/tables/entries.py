@@ -18,7 +18,10 @@ _TICK = re.compile(r"[✓✔√✗✘✕×xX●•○◦∘+ ]{1,3}|yes|no|y|n",
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])\d+,\d{1,2}(?![\d,])")
 _DECIMAL_POINT = re.compile(r"\d\.\d")
 _BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
-_SEPARATORS = tuple(map(re.compile, (r"(?<!\+)/", r"\|", r"→|->", r";", r", ", r"\\")))
+_SEPARATORS = tuple(
+    map(re.compile, (r"(?<!\+)/", r"\|", r"→|->", r";", r", ", r",(?=\d*\.\d|-)", r"\\"))
+)
+_FUSED = re.compile(r"(?:(?:-?\d*\.\d+(?:/\d*\.\d+)*%?|[-–])(?: |$)){2,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -133,6 +136,12 @@ def _split(text: str, decimal_comma: bool) -> tuple[Part, ...]:
     """The parts of `88.1/90.3` or `88.1 / -`."""
     if len(text) > 2 * MAX_NUMBER_LENGTH:
         return ()
+    if _FUSED.fullmatch(text) and "." in text:
+        return tuple(
+            Part(n.start(), n[0], parse_number(n[0])) for n in re.finditer(r"[^ /]+", text)
+        )
+    if _BRACKETED.fullmatch(text) and text[0] == "(":
+        text = f" {text[1:-1]} "
     masked = _BRACKETED.sub(lambda bracketed: "#" * len(bracketed[0]), text)
     for separator in _SEPARATORS:
         cuts = list(separator.finditer(masked))

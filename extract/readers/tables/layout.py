@@ -9,6 +9,8 @@ from itertools import pairwise
 from kg.extract.readers.tables.entries import Entry, Sheet
 
 MAX_HEADER_ROWS = 5
+# The first rule ends the header only if it comes this early; a later one parts the body.
+MAX_ROWS_ABOVE_RULE = 3
 # A column holds values if this share of its cells are numbers.
 MIN_NUMBER_SHARE = 0.34
 
@@ -20,6 +22,7 @@ _SETTING = re.compile(
     r"|methods?|models?|venue|(?<=\w[ -])size)",
     re.IGNORECASE,
 )
+_ROUND = re.compile(r"\d+|\d\.\d|0\.0*\d5?|0\.9+|\d+\.[27]?5")
 _CONTINUATION = re.compile(r"[(\[]|et al|and |with |w/")
 
 
@@ -69,7 +72,7 @@ def _header_depth(sheet: Sheet, numeric: set[int]) -> int:
     first_rule = inner_rules[0] if inner_rules else 0
     if not numeric:
         spans = max((entry.rows.stop for entry in sheet.rows[0]), default=1)
-        is_plausible = 0 < first_rule <= min(3, sheet.height / 2)
+        is_plausible = 0 < first_rule <= min(MAX_ROWS_ABOVE_RULE, sheet.height / 2)
         return min(first_rule if is_plausible else spans, sheet.height - 1)
     depth = 0
     for row in range(min(MAX_HEADER_ROWS, sheet.height - 1)):
@@ -101,23 +104,28 @@ def _is_header(sheet: Sheet, row: int, numeric: set[int], first_rule: int) -> bo
     cells = _over(sheet.rows[row], numeric)
     numbers = [entry for entry in cells if entry.parts]
     words = [entry for entry in cells if entry.is_text and not entry.is_tick]
+    is_above_rule = row < first_rule <= MAX_ROWS_ABOVE_RULE
     if not numbers:
-        if row == 0 or row < first_rule <= 3:
+        if row == 0 or is_above_rule:
             return True
-        if row >= first_rule > 0 and not _is_under_span(sheet, row, cells):
-            # Below the rule, a few words among dashes and blanks are a row of data.
-            return len(words) >= max(len(cells), len(numeric) / 2)
-        return bool(words) or (_is_under_span(sheet, row, cells) and any(e.is_text for e in cells))
+        if _is_under_span(sheet, row, cells):
+            return any(entry.is_text for entry in cells)
+        # Below the rule, words such as "not run" are data, unless another rule sets them apart.
+        is_set_apart = not 0 < first_rule <= row or not sheet.full_rules.isdisjoint(
+            (row + 1, row + 2)
+        )
+        return is_set_apart and len(words) >= max(len(cells), len(numeric) / 2)
     are_settings = _are_settings(numbers)
-    if row == 0:
-        return are_settings or bool(words) or first_rule == 1 or sheet.at(0, 0) is None
     corner = sheet.at(row, 0)
-    if corner is not None and corner.cell.row < row and row not in sheet.full_rules:
+    if row == 0:
+        is_series = are_settings and len(numbers) > 1
+        return is_series or len(words) >= len(numbers) or first_rule == 1 or corner is None
+    if corner is not None and corner.cell.row < row and not 0 < first_rule <= row:
         return are_settings or bool(words) or row + 1 == first_rule
     if _is_under_span(sheet, row, numbers):
         is_set_apart = corner is None or row + 1 in sheet.rules or sheet.at(row - 1, 0) is None
         return (are_settings and is_set_apart) or len(words) > len(numbers)
-    if row < first_rule <= 3:
+    if is_above_rule:
         return are_settings or len(words) >= len(numbers)
     return len(words) > 2 * len(numbers) and row not in sheet.full_rules
 
@@ -126,7 +134,7 @@ def _is_under_span(sheet: Sheet, row: int, entries: list[Entry]) -> bool:
     """Whether the row above leaves some of these entries' columns without a name of their own."""
     above = [sheet.at(row - 1, entry.cell.column) for entry in entries]
     return any(
-        upper is None or len(upper.columns) > len(entry.columns)
+        len(upper.columns) > len(entry.columns) if upper else row not in sheet.full_rules
         for upper, entry in zip(above, entries, strict=True)
     )
 
@@ -136,9 +144,11 @@ def _are_settings(entries: list[Entry]) -> bool:
     values = [entry.number.value for entry in entries if entry.number]
     if all(entry.decimals == 0 for entry in entries):
         return True
+    if any(len(entry.parts) > 1 for entry in entries):
+        return False
     if len(values) < 2 or any(entry.number and entry.number.spread for entry in entries):
         return False
-    is_round = all(len(v.normalize().as_tuple().digits) <= 2 or v % 5 == 0 for v in values)
+    is_round = all(_ROUND.fullmatch(f"{abs(value).normalize():f}") for value in values)
     rises = sum(a < b for a, b in pairwise(values))
     repeats = len(set(values)) <= len(values) / 2
     return is_round and (repeats or rises in (0, len(values) - 1))
@@ -222,9 +232,16 @@ def _label_columns(sheet: Sheet, depth: int, data_rows: list[int]) -> list[int]:
     first = min(numeric)
     if len(numeric) > 1 and all(column > first for column in labels):
         others = [entry for column in numeric - {first} for entry in columns[column]]
-        if _names_rows(columns[first], others):
+        is_under_corner = depth > 0 and not any(sheet.down(first, range(depth)))
+        if is_under_corner or _names_rows(columns[first], others):
             labels.append(first)
-    return sorted(labels)
+    labels += [column for column in numeric if column < 2 and _counts_rows(columns[column])]
+    return sorted(set(labels))
+
+
+def _counts_rows(entries: list[Entry]) -> bool:
+    texts = [entry.text.strip("().") for entry in entries]
+    return len(texts) > 3 and texts == [str(number + 1) for number in range(len(texts))]
 
 
 def _names_rows(first: list[Entry], others: list[Entry]) -> bool:

@@ -18,7 +18,7 @@ _DIGITS = (
 _UNIT = (
     r"(?:%|‰|°|×|(?:[kKMBGTm]|[KMGT]i?B|[kMG]b|[mµμn]?s|secs?|mins?|h|hrs?|hours?|d|days?|x|X|dB"
     r"|fps|FPS|k?Hz|[mck]m|px|pp|pts?|[MGT]?FLOP[sS]?|[MG]MACs?|bits?|bpc|bpd|[Mm]il(?:lion)?"
-    r"|[Bb]illion|W|m?J)(?![A-Za-z\d]))"
+    r"|[Bb]illion|W|m?J)(?:/[a-z]{1,6})?(?![A-Za-z\d]))"
 )
 _HEAD = re.compile(
     rf"(?P<bound>[~∼≈<>≤≥]\s*)?(?P<sign>[-+↑↓]\s*)?\$?(?P<digits>{_DIGITS})"
@@ -38,6 +38,7 @@ _MARKS = re.compile(rf"\(\s*[{MARK_SYMBOLS}]+\s*\)|^[{MARK_SYMBOLS} ]+|[{MARK_SY
 _SCRIPTED_NUMBER = re.compile(r"[(\[]?\s*(?:[±+↑↓-]\s*[\d.]|\d*\.\d|\d+[↑↓]).*|[↑↓%]")
 _SAME_SIGN = str.maketrans("−–—‐‑⇑⇓∓％", "-----↑↓±%")
 _PLUS_MINUS = re.compile(r"\+\s?/\s?-|\+-")
+_LOST_PLUS_MINUS = re.compile(r"^(\d{1,3}\.)(\d{2,})\.(\d+)(?![\d.])")
 _POWER_OF_TEN = re.compile(r"(?<![\d.])10\s*\^\{\s*([-+]?\s*\d{1,2})\s*\}")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[, ]+\d{3})+(?:\.\d+)?")
 
@@ -67,6 +68,7 @@ def parse_number(text: str, decimal_comma: bool = False) -> Number | None:
         return None
     printed, marks = _without_marks(text)
     bare = _PLUS_MINUS.sub("±", printed.translate(_SAME_SIGN))
+    bare = _LOST_PLUS_MINUS.sub(_restore_plus_minus, bare)
     if bare[:1] + bare[-1:] == "()" and bare.count("(") == 1:
         bare = bare[1:-1].strip()
     head = _HEAD.match(bare)
@@ -89,6 +91,16 @@ def parse_number(text: str, decimal_comma: bool = False) -> Number | None:
         signed=sign in ("+", "↑", "↓"),
         marks=tuple(dict.fromkeys(marks)),
     )
+
+
+def _restore_plus_minus(match: re.Match[str]) -> str:
+    """`94.740.25` is a mean and a spread of equal precision whose ± had no text."""
+    whole, middle, last = match.groups()
+    if len(middle) != len(last) + 1:
+        return match[0]
+    mean, spread = whole + middle[:-1], f"{middle[-1]}.{last}"
+    is_small = Decimal(spread) <= Decimal(mean) * MAX_UNMARKED_SPREAD
+    return f"{mean}±{spread}" if is_small else match[0]
 
 
 def _without_marks(text: str) -> tuple[str, list[str]]:

@@ -1,0 +1,32 @@
+"""The text and place of TEI elements."""
+
+import math
+from xml.etree.ElementTree import Element
+
+from kg.ontology.records import Box
+
+_BLOCKS = frozenset({"p", "s", "div", "head", "forename", "surname", "persName", "title", "lb"})
+
+
+def drop_namespaces(root: Element) -> None:
+    """Also parts sentences and names, between which GROBID writes no space."""
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+        if element.tag in _BLOCKS:
+            element.tail = f" {element.tail or ''}"
+
+
+def text_of(element: Element | None) -> str:
+    return "" if element is None else " ".join("".join(element.itertext()).split())
+
+
+def place_of(element: Element | None) -> tuple[int | None, Box | None]:
+    """The page and box of an element's first `coords`."""
+    coordinates = "" if element is None else element.get("coords", "")
+    try:
+        page, left, top, width, height = map(float, coordinates.partition(";")[0].split(","))
+    except ValueError:
+        return None, None
+    if not math.isfinite(page + left + top + width + height):
+        return None, None
+    return int(page), (left, top, round(left + width, 2), round(top + height, 2))

@@ -1,0 +1,72 @@
+"""The tables of a TEI document."""
+
+import re
+from dataclasses import replace
+from xml.etree.ElementTree import Element
+
+from kg.extract.document import Table
+from kg.extract.readers.tables.grid import Grid
+from kg.extract.readers.tables.structure import build_table
+from kg.extract.readers.tei.cells import flat_cells, structured_cells
+from kg.extract.readers.tei.elements import place_of, text_of
+
+UNNUMBERED = "Unnumbered table"
+MIN_CAPTION_WORDS = 4
+
+_LABEL = re.compile(r"(?i:tab(?:le|\.))\s*([A-Z]?\.?\d+(?:\.\d+)?|[IVXL]+\b)\s*[:.|]?\s*")
+_NUMBER = re.compile(r"[A-Z]?\.?\d{1,3}|[IVXL]+")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_BROKEN_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
+
+
+def read_tables(text: Element) -> tuple[list[Table], list[str]]:
+    """The tables, and a warning for each caption that has none."""
+    tables: list[Table] = []
+    for figure in text.iterfind(".//figure[@type='table']"):
+        table = build_table(_grid(figure))
+        previous = tables[-1] if tables else None
+        if previous and previous.label == UNNUMBERED != table.label and not table.cells:
+            # GROBID often parts a table from the caption beneath it.
+            tables[-1] = replace(previous, label=table.label, caption=table.caption)
+        elif table.label != UNNUMBERED or any(cell.value is not None for cell in table.cells):
+            tables.append(table)
+    recovered = {table.label for table in tables if table.cells}
+    missing = dict.fromkeys(table.label for table in tables if table.label not in recovered)
+    warnings = [f"{label} has a caption, but GROBID found no cells for it." for label in missing]
+    return [table for table in tables if table.cells], warnings
+
+
+def _grid(figure: Element) -> Grid:
+    table, caption = figure.find("table"), text_of(figure.find("figDesc"))
+    if table is None:
+        cells = flat_cells("")
+    elif table.find("row") is not None:
+        cells = structured_cells(table)
+    else:
+        content = "".join(table.itertext())
+        if not caption:
+            caption, content = _take_caption(content)
+        cells = flat_cells(content)
+    number = text_of(figure.find("label")).replace(" ", "")
+    if heading := _LABEL.match(text_of(figure.find("head"))):
+        number = heading[1]
+    if opening := _LABEL.match(caption):
+        number, caption = number or opening[1], caption[opening.end() :]
+    page, box = place_of(table if table is not None and table.get("coords") else figure)
+    return Grid(
+        label=f"Table {number}" if heading or _NUMBER.fullmatch(number) else UNNUMBERED,
+        caption=caption,
+        cells=tuple(replace(cell, page=page) for cell in cells) if page else cells,
+        notes=text_of(figure.find("note")),
+        page=page,
+        box=box,
+    )
+
+
+def _take_caption(content: str) -> tuple[str, str]:
+    """Before 0.6, the caption is mostly the first paragraph of the table's text."""
+    first, *rest = _BLANK_LINE.split(content.strip(), maxsplit=1)
+    lines = first.splitlines()
+    if lines and len(first.split()) >= MIN_CAPTION_WORDS * len(lines):
+        return " ".join(_BROKEN_WORD.sub("", first).split()), "".join(rest)
+    return "", content
