@@ -1,0 +1,130 @@
+"""What a table's caption, and the text around it, say of all its cells."""
+
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from kg.extract.document import Table
+from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.citations import without_citations
+from kg.extract.interpretation.labels import take_shots
+from kg.extract.interpretation.metric_names import metrics_in_prose
+from kg.extract.interpretation.paper import PaperContext
+from kg.extract.interpretation.text import plain, sentences
+from kg.ontology.records import Direction, Split
+
+_DEV = re.compile(
+    r"(?<!test-)(?<!test )(?<!cross.)\b(?:dev|development|val|validation|minival)(?:20\d\d)?\b",
+    re.I,
+)
+_TEST = re.compile(
+    r"\btest(?:ing)?(?:20\d\d)?\b(?![- ]time)(?<![t ]-test)|\btest-(?:dev|std)", re.I
+)
+_BETTER = re.compile(r"\b(higher|larger|lower|smaller)(?: \w+){0,3} better", re.IGNORECASE)
+_AVERAGED = re.compile(
+    r"\b(?:average[ds]?|mean) (?:\w+ )?(?:over|across|of) (?:\w+ ){0,2}(?:datasets|benchmarks|"
+    r"tasks)",
+    re.I,
+)
+_MOST_MENTIONS = 3
+
+
+class Guess(NamedTuple):
+    name: str
+    certainty: float
+    source: str
+
+
+class Caption:
+    def __init__(self, table: Table, paper: PaperContext) -> None:
+        self._table = table
+        self._paper = paper
+        self._metric_by_dataset: dict[str | None, Guess | None] = {}
+        self.text = plain(without_citations(table.caption))
+        self.lead = sentences(self.text)[0]
+        self.conditions = take_shots(self.lead)[1]
+        self.is_averaged = bool(_AVERAGED.search(self.text))
+
+    @cached_property
+    def is_about_data(self) -> bool:
+        """Whether the table describes datasets or configurations, and holds no results."""
+        return bool(
+            lexicon.STATISTICS_CAPTION.search(self.lead)
+        ) and not lexicon.RESULTS_CAPTION.search(self.lead)
+
+    @cached_property
+    def split(self) -> Split | None:
+        for text in (self.lead, self.text, *self._mentions[:1]):
+            is_dev, is_test = _DEV.search(text), _TEST.search(text)
+            if is_dev or is_test:
+                return None if is_dev and is_test else "dev" if is_dev else "test"
+        return None
+
+    @cached_property
+    def direction(self) -> Direction | None:
+        words = {word.lower() in ("higher", "larger") for word in _BETTER.findall(self.text)}
+        return None if len(words) != 1 else "higher" if words.pop() else "lower"
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        """Those that the caption names as evaluated on."""
+        return self._paper.datasets.evaluated_in(self.lead) or self._paper.datasets.evaluated_in(
+            self.text
+        )
+
+    @cached_property
+    def dataset(self) -> Guess | None:
+        if self.datasets:
+            is_sole = len(self.datasets) == 1
+            return Guess(self.datasets[0], 0.96 if is_sole else 0.4, "caption")
+        if self.is_averaged:
+            return None
+        mentioned = self._paper.datasets.evaluated_in(" ".join(self._mentions))
+        in_heading = self._paper.datasets.evaluated_in(self._table.section)
+        if len(mentioned) == 1:
+            return Guess(mentioned[0], 0.8, "sentence that cites the table")
+        if len(in_heading) == 1:
+            return Guess(in_heading[0], 0.8, "section heading")
+        if main := self._paper.main_dataset:
+            return Guess(
+                main, 0.9 if main in self._paper.own.datasets else 0.65, "paper's only dataset"
+            )
+        return Guess(mentioned[0], 0.35, "sentence that cites the table") if mentioned else None
+
+    @cached_property
+    def metrics(self) -> list[str]:
+        return self._metrics_in(self.lead) or self._metrics_in(self.text)
+
+    def metric(self, dataset: str | None) -> Guess | None:
+        if dataset not in self._metric_by_dataset:
+            self._metric_by_dataset[dataset] = self._find_metric(dataset)
+        return self._metric_by_dataset[dataset]
+
+    def _find_metric(self, dataset: str | None) -> Guess | None:
+        usual = self._paper.vocabulary.usual_metric(dataset) if dataset else None
+        if len(self.metrics) == 1:
+            return Guess(self.metrics[0], 0.95 if self._metrics_in(self.lead) else 0.8, "caption")
+        if self.metrics:
+            fitting = [metric for metric in self.metrics if usual and usual in metric]
+            return Guess((fitting or self.metrics)[0], 0.7 if fitting else 0.4, "caption")
+        mentioned = self._mentioned_metrics
+        if len(mentioned) == 1 and (not usual or usual in mentioned[0]):
+            return Guess(mentioned[0], 0.9 if usual else 0.75, "sentence that cites the table")
+        if usual:
+            return Guess(usual, 0.8, "dataset's usual metric")
+        if main := self._paper.main_metric:
+            return Guess(main, 0.7, "paper's only metric")
+        return None
+
+    @cached_property
+    def _mentions(self) -> list[str]:
+        return [plain(without_citations(s)) for s in self._table.mentions[:_MOST_MENTIONS]]
+
+    @cached_property
+    def _mentioned_metrics(self) -> list[str]:
+        return self._metrics_in(" ".join(self._mentions))
+
+    def _metrics_in(self, text: str) -> list[str]:
+        for mention in reversed(self._paper.datasets.find(text)):
+            text = text[: mention.start] + text[mention.end :]
+        return [m for m in metrics_in_prose(text) if not self._paper.own.model_in(m)]

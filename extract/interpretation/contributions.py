@@ -1,0 +1,204 @@
+"""What a paper says that it contributes: the names of its models and of its datasets."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.dataset_names import NAME
+from kg.extract.interpretation.text import is_coined, name_key, plain
+from kg.extract.interpretation.vocabulary import Vocabulary
+
+_ANNOUNCEMENT = re.compile(
+    r"(?:e|aper|ork|eport|tudy) (?:\w+ly |also |further |then |first |thus |therefore |now )?"
+    r"(?:propose|present|introduce|develop|design|build|create|construct|release|call|name|term|"
+    r"dub|refer to|devise|describe|collect|curate|contribute)[sd]?\b"
+    r"((?:[^.]|\.(?! ?[A-Z])){3,260})"
+)
+_WHO = re.compile(r"(?:\b[Ww]|[Tt]his (?:p|w|r|s))$")
+_DIRECT = re.compile(
+    rf"^ (?:(?:an?|the|our|it|this|novel|new|simple|first|model|method|approach|framework|"
+    rf"architecture|resulting|as|and release|and evaluate) )*[\"“'`]*({NAME})"
+)
+_CALLED = re.compile(
+    rf"(?:called|named|dubbed|termed|coined|namely|call|denoted|referred to|i\.e\.)"
+    rf"(?: as| it)?[,:]? (?:the )?[\"“'`]*({NAME})"
+)
+_ABBREVIATED = re.compile(rf"\( ?({NAME}) ?\)")
+_APPOSITION = re.compile(rf"(?:[,:]|--|—) ?(?:the )?({NAME})(?=,| which| that| to | for |$)")
+_POSSESSED = re.compile(rf"(?:ur|roposed) (?:(?:method|model|approach|framework),? )?({NAME})")
+_CLAUSE_END = re.compile(r" (?:that|which|to|for|by|with|based|using|on|in|from|of|where) ")
+_DATA_WORD = re.compile(
+    r"\b(?:data ?set|benchmark|corpus|testbed|test suite|evaluation suite)", re.I
+)
+_MODEL_WORD = re.compile(r"\b(?:model|method|approach|network|architecture|algorithm)s?\b", re.I)
+_STUDY_TITLE = re.compile(
+    r"bench(?:mark|\b)|\bevaluating|evaluation of (?:large|llm|multimodal|vision)|"
+    r"empirical (?:study|evaluation|analysis|comparison)|"
+    r"comparative|\bsurvey|\bassessing|\bhow (?:well|good|far)|\bcan (?:large|llms)|data ?set\b|"
+    r"corpus\b",
+    re.IGNORECASE,
+)
+_STUDY_ABSTRACT = re.compile(
+    r"(?:evaluat|benchmark|assess|test|compar)(?:e|ed|ing|ion of|ions of)? (?:\w+ ){0,3}"
+    r"(?:\d+|five|six|seven|eight|nine|ten|eleven|twelve|range of|several|various|multiple) "
+    r"(?:[\w-]+ ){0,4}(?:models|systems|\w*LLMs|\w*LMs|agents)\b"
+)
+_GENERIC_ENDING = re.compile(r" (?:LLMs?|Transformers?|Networks?|Nets?|Models?|Framework)$")
+_NOT_A_NAME = re.compile(
+    r"(?:LLMs?|MLLMs?|L?VLMs?|LMs?|NLP|AI|RL|ML|[23]D|CNNs?|RNNs?|GNNs?|GANs?|DNNs?|LSTMs?|MLPs?|"
+    r"SOTA|SoTA|QA|NER|NMT|ASR|SSL|RAG|CoT|SFT|GPUs?|RGB|VQA|NAS|UDA|OOD|GCNs?|VAE|IoU|PyTorch|"
+    r"Transformers?|English|Chinese|Table.*|Figure.*|Fig.*|Section.*|Sec.*|Appendix.*|Eq.*|"
+    r"Algorithm.*|"
+    r"We|The|In|This|Our|It|An?|I+|[A-Z]|\d+[A-Z])|.*'s|.*-(?:based|like|style|aware|level|free|"
+    r"driven|guided)"
+)
+_TOKEN = re.compile(r"[^\W_]+(?:\.\d+)?(?:\++(?![\w ]*\w)|\+\+)?")
+_SIZE_SUFFIX = re.compile(r"\++|v?\d+[a-z]?|base|large|small|tiny|xl|[a-z]")
+_LONGEST_TITLE_NAME = 4
+_LONGEST_NAME_TOKENS = 7
+_POSSESSED_OFTEN = 3
+
+
+@dataclass(slots=True)
+class Contributions:
+    models: dict[str, str] = field(default_factory=dict)
+    """Names by key, the surest first."""
+    datasets: list[str] = field(default_factory=list)
+    is_study: bool = False
+    """Whether the paper's subject is how other people's models perform."""
+
+    def add_model(self, name: str) -> None:
+        self.models.setdefault(name_key(name), name)
+
+    def model_in(self, label: str) -> str | None:
+        """The paper's own model that a label names, alone or with additions."""
+        tokens = [name_key(token) for token in _TOKEN.findall(label)]
+        for start in range(len(tokens)):
+            joined = ""
+            for token in tokens[start : start + _LONGEST_NAME_TOKENS]:
+                joined += token
+                if joined in self.models:
+                    return self.models[joined]
+        for key, name in self.models.items():
+            for token in tokens:
+                if (
+                    len(key) > 2
+                    and token.startswith(key)
+                    and _SIZE_SUFFIX.fullmatch(token, len(key))
+                ):
+                    return name
+        return None
+
+
+def find_contributions(
+    title: str, abstract: str, body: str, vocabulary: Vocabulary
+) -> Contributions:
+    found = Contributions()
+    named = [*_announced(abstract, is_abstract=True), *_announced(body, is_abstract=False)]
+    named = [(name, is_data) for name, is_data in named if not _NOT_A_NAME.fullmatch(name)]
+    if titled := _title_name(title, abstract):
+        votes = [is_data for name, is_data in named if name_key(name) == name_key(titled)]
+        subtitle = _CLAUSE_END.split(title, maxsplit=1)[0]
+        named.insert(0, (titled, votes[0] if votes else bool(_DATA_WORD.search(subtitle))))
+    decided: set[str] = set()
+    for name, is_data in named:
+        if name_key(name) in decided:
+            continue
+        decided.add(name_key(name))
+        known = vocabulary.dataset(name)
+        if is_data or "Bench" in name:
+            found.datasets.append(name)
+        elif name == titled or not ((known and known.is_distinct) or _is_borrowed(name, title)):
+            found.add_model(name)
+    for name in _possessed(f"{abstract} {body}"):
+        if name_key(name) not in decided and not (
+            vocabulary.dataset(name) or _is_borrowed(name, title)
+        ):
+            found.add_model(name)
+    for name in list(found.models.values()):
+        short = _GENERIC_ENDING.sub("", name)
+        if " " not in short and not lexicon.FAMOUS_MODEL.fullmatch(short):
+            found.add_model(short)
+    announces_data = any(is_data for _, is_data in _announced(abstract, is_abstract=True))
+    found.is_study = bool(
+        _STUDY_TITLE.search(title)
+        or (_STUDY_ABSTRACT.search(abstract) and (announces_data or not found.models))
+        or (announces_data and not found.models)
+    )
+    return found
+
+
+def _title_name(title: str, abstract: str) -> str | None:
+    name, colon, _ = plain(title).partition(":")
+    name = name.strip()
+    if not colon or not name or len(name.split()) > _LONGEST_TITLE_NAME:
+        return None
+    # Titles set in capitals spell the name as the abstract does not.
+    if spelled := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", abstract, re.IGNORECASE):
+        return spelled[0] if name.isupper() and not spelled[0].islower() else name
+    return name if " " not in name else None
+
+
+def _announced(text: str, *, is_abstract: bool) -> list[tuple[str, bool]]:
+    """The names in sentences like `we propose X`, each with whether it is a dataset's."""
+    names: list[tuple[str, bool]] = []
+    for match in _ANNOUNCEMENT.finditer(text):
+        if not _WHO.search(text, max(0, match.start() - 6), match.start()):
+            continue
+        clause = match[1]
+        head = _CLAUSE_END.split(clause, maxsplit=1)[0]
+        is_firm = is_abstract or re.search(
+            "propose|introduce|call|name|term|dub", match[0][: match.start(1) - match.start()]
+        )
+        found = list(_CALLED.finditer(clause))[:1]
+        if not is_abstract:
+            found = [name for name in found if not name[0].startswith(("i.e", "namely", "denoted"))]
+        if is_firm:
+            abbreviated = _ABBREVIATED.search(head) if is_abstract else _abbreviation_of_name(head)
+            found += filter(None, [_DIRECT.search(clause), abbreviated])
+        if is_abstract and not found:
+            found += filter(None, [_APPOSITION.search(clause) or _abbreviation_of_name(clause)])
+        for name in found:
+            if name.re is _DIRECT and not _stands_alone(name[1], clause[name.end() :]):
+                continue
+            names.append((plain(name[1]), _is_data(head, name[1], clause[name.end() :])))
+    return names
+
+
+def _abbreviation_of_name(clause: str) -> re.Match[str] | None:
+    """The `(LoT)` of `Learning on Trees (LoT)`, but not the `(SR)` of `super-resolution (SR)`."""
+    for match in _ABBREVIATED.finditer(clause):
+        if re.search(r"[A-Z][\w-]+ $", clause[: match.start()]):
+            return match
+    return None
+
+
+def _stands_alone(name: str, after: str) -> bool:
+    """`a Bayesian approach` names nothing."""
+    return is_coined(name) or " " in name or bool(re.match(r"[\"”']*(?:[,:.]| \(| --|$)", after))
+
+
+def _is_data(head: str, name: str, after: str) -> bool:
+    description = _CLAUSE_END.split(after, maxsplit=1)[0] if name in head else ""
+    data = _DATA_WORD.search(f"{head} {description}")
+    model = _MODEL_WORD.search(f"{head} {description}")
+    return bool(data and (not model or data.start() < model.start() + len("model ") + 1))
+
+
+def _possessed(text: str) -> list[str]:
+    """Names that the paper keeps calling `our X` or `the proposed X`."""
+    counts = Counter(
+        plain(match[1])
+        for match in _POSSESSED.finditer(text)
+        if match[0][0] == "r" or text[max(0, match.start() - 2) : match.start()] in (" o", " O")
+    )
+    return [
+        name
+        for name, count in counts.most_common(2)
+        if count >= _POSSESSED_OFTEN and is_coined(name) and not _NOT_A_NAME.fullmatch(name)
+    ]
+
+
+def _is_borrowed(name: str, title: str) -> bool:
+    return bool(lexicon.FAMOUS_MODEL.fullmatch(name)) and name not in title

@@ -1,0 +1,218 @@
+"""Finds the names of datasets in a paper's prose, whether or not a catalogue has them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.citations import without_citations
+from kg.extract.interpretation.glossary import Glossary
+from kg.extract.interpretation.text import is_coined, name_key, plain
+from kg.extract.interpretation.vocabulary import KnownDataset, Vocabulary
+from kg.ontology.metrics import find_measures
+
+_WORD = r"\w(?:[\w+&']|[-./](?=\w))*"
+_NAME_WORD = r"(?:[A-Z]|[a-z]{1,5}-?[A-Z]|\d+[A-Z]|ogb|enwik|text8)(?:[\w+&']|[-./](?=\w))*"
+NAME = rf"(?<![\w-]){_NAME_WORD}(?: (?:{_NAME_WORD}|v?\d+(?:\.\d)?(?![\w%]|[.-]\w))){{0,4}}"
+"""A run of capitalised words, with the years and versions among them."""
+_NAMES = re.compile(NAME)
+_KIND_OF_DATA = re.compile(r"(?:ata ?set|enchmark|orpus|orpora|atabase)(s?)\b")
+_NAME_BEFORE = re.compile(rf"({NAME})\)? {{1,2}}(?:[DdBbCc])$")
+_LIST_AFTER = re.compile(
+    r" ?(?:[:(]|,? (?:including|namely|such as|i\.e\.|e\.g\.)[,:]?|"
+    r",(?= [A-Z])) ?([^.;]{3,}(?:\.\d[^.;]*)*)"
+)
+_LIST_SEPARATOR = re.compile(r" *,? and +| *, *| *\)")
+_LEADING_WORDS = re.compile(
+    r"^(?:(?:We|It|The|This|These|Our|Each|All|Both|A|An|In|On|For|Of|And|Two|Three|Four|Five|"
+    r"Other|"
+    r"Existing|Most|Many|Some|Such|New|Results?|Table|Figure|Section|Appendix|Evaluation|Training|"
+    r"Test|Benchmark|Experiments?|Different|Several|Public|Standard|Large|Performance|Comparison)"
+    r"(?: |$))+"
+)
+_NO_DATASET = re.compile(
+    r"(?:NLP|QA|NER|NLI|VQA|LLMs?|MLLMs?|OOD|ID|IID|[23]D|RGB(?:-?D)?|AI|ML|RE|RL|CV|SFT|ASR|SOTA|"
+    r"MT|"
+    r"CT|MRI|KG|RAG|CoT|GUI|SR|IR|TTS|English|Chinese|Data|Multi\S*|Large\S*|Real\S*|Synthetic)"
+    r"|.*-(?:based|scale|level|like|style|specific|related|only|domain|world)"
+)
+_TRAINED_ON = re.compile(r"(?:train(?:ed|ing)?|tuned|initiali[sz]ed) (?:\w+ )?(?:on|with|from) "
+                         r"(?:the )?$", re.IGNORECASE)  # fmt: skip
+_FOR_TRAINING = re.compile(r"[- ](?:pre-?train|train)", re.IGNORECASE)
+_ON_NAME = re.compile(
+    rf"(?<!based )(?<!study )(?<!studies )(?<!lation )\b[Oo]n (?:[Tt]he |our )?({NAME})"
+)
+_TRAILING_WORDS = re.compile(
+    r"(?: (?:Data ?[Ss]ets?|Benchmarks?|Corpus|Test|Val|Validation|Dev|Sets?|Tasks?|With|Using|"
+    r"Under|For|In|And)\b.*)"
+)
+_DATA_FOLLOWS = re.compile(r" (?:data ?set|benchmark|corpus|database|test|val|dev)")
+_HARDWARE = re.compile(r"GPU|CPU|TPU|NVIDIA|RTX|\b[AVH][18]00\b|Jetson|Table|Fig")
+_TRANSFER = re.compile(r" ?(?:→|⇒|->|-to-| to ) ?")
+_SHORTEST_FREE_SPELLING = 3
+_LONGEST_WORDLIKE_ACRONYM = 6
+_LONGEST_NAME_WORDS = 5
+_LOOK_BACK = 90
+_LOOK_AHEAD = 400
+
+
+@dataclass(frozen=True, slots=True)
+class DatasetMention:
+    name: str
+    start: int
+    end: int
+    for_training: bool
+
+
+class DatasetNames:
+    """The names that stand for datasets in one paper."""
+
+    def __init__(self, text: str, vocabulary: Vocabulary, models: frozenset[str]) -> None:
+        self.vocabulary = vocabulary
+        self._models = models
+        self.glossary = Glossary(text)
+        self._declared: dict[str, str] = {}
+        self._runs: dict[str, list[tuple[str, int, int]]] = {}
+        for name in _declared_names(text):
+            if not self.glossary.is_concept(name.split()[-1]):
+                self.declare(name)
+
+    def declare(self, name: str) -> None:
+        self._declared.setdefault(name_key(name), name)
+        self._runs.clear()
+
+    def lookup(self, name: str) -> str | None:
+        """The usual spelling, if the whole name is surely a dataset's."""
+        key = name_key(name)
+        if key in self._models:
+            return None
+        known = self.vocabulary.dataset(name)
+        if key in self._declared and not (name.islower() and name.isalpha()):
+            return known.name if known and _is_spelling_of(name, known) else self._declared[key]
+        if known and known.is_distinct and _is_spelling_of(name, known):
+            return known.name if known.listed or not self.glossary.is_concept(name) else None
+        return None
+
+    def spelling(self, name: str) -> str:
+        """The usual spelling of a name that is taken for a dataset on other grounds."""
+        known = self.vocabulary.dataset(name)
+        return (
+            known.name
+            if known and _is_spelling_of(name, known)
+            else self._declared.get(name_key(name), name)
+        )
+
+    def find(self, text: str) -> list[DatasetMention]:
+        mentions: list[DatasetMention] = []
+        for run in _NAMES.finditer(text):
+            if run[0] not in self._runs:
+                self._runs[run[0]] = list(self.in_run(run[0]))
+            for name, start, end in self._runs[run[0]]:
+                start, end = run.start() + start, run.start() + end
+                if mentions and _TRANSFER.fullmatch(text, mentions[-1].end, start):
+                    source = mentions.pop()
+                    name, start = f"{source.name} → {name}", source.start
+                mentions.append(_mention(name, start, end, text))
+        return mentions
+
+    def evaluated_in(self, text: str) -> list[str]:
+        """The datasets that a caption reports on. `on X` names one even if nothing else does."""
+        mentions = [mention for mention in self.find(text) if not mention.for_training]
+        introduced = []
+        for match in _ON_NAME.finditer(text):
+            start, end = match.span(1)
+            inside = [m for m in mentions if m.start < end and m.end > start]
+            name = _LEADING_WORDS.sub("", _TRAILING_WORDS.sub("", match[1]))
+            if inside:
+                introduced.append(inside[0].start)
+            elif self._is_new_dataset(name, is_called_one=bool(_DATA_FOLLOWS.match(text, end))):
+                mention = _mention(self.spelling(name), start, end, text)
+                if not mention.for_training:
+                    mentions.append(mention)
+                    introduced.append(start)
+        # In `SLT results on PHOENIX`, what stands before the first `on` is no dataset.
+        first = min(introduced, default=0)
+        kept = [m for m in mentions if m.start >= first or name_key(m.name) in lexicon.SUITES]
+        return list(dict.fromkeys(m.name for m in sorted(kept, key=lambda m: m.start)))
+
+    def _is_new_dataset(self, name: str, *, is_called_one: bool) -> bool:
+        if not (is_called_one or is_coined(name) or self.vocabulary.dataset(name)):
+            return False
+        if not _could_be_dataset(name) or name_key(name) in self._models:
+            return False
+        return not (
+            self.glossary.is_concept(name)
+            or lexicon.MODEL_FAMILY.search(name)
+            or _HARDWARE.search(name)
+        )
+
+    def in_run(self, run: str) -> Iterator[tuple[str, int, int]]:
+        """The datasets in a run of words, longest name first, with their offsets."""
+        words = [match.span() for match in re.finditer(_WORD, run)]
+        first = 0
+        while first < len(words):
+            for last in range(min(len(words), first + _LONGEST_NAME_WORDS) - 1, first - 1, -1):
+                start, end = words[first][0], words[last][1]
+                name = self.lookup(run[start:end])
+                if not name and first == last:
+                    name = self._variant(run[start:end])
+                if name:
+                    yield name, start, end
+                    first = last
+                    break
+            first += 1
+
+    def _variant(self, word: str) -> str | None:
+        """`COCO-Stuff` and `KITTI2015` are datasets because `COCO` and `KITTI` are."""
+        stem = re.match(r"(.{4,}?)(?:-[A-Z0-9]\S*|'?\d{2,4})$", word)
+        if stem and is_coined(stem[1]) and self.lookup(stem[1]):
+            return word
+        return word if re.search(r"\w-?Bench(?:-\w+)?$", word) else None
+
+
+def _mention(name: str, start: int, end: int, text: str) -> DatasetMention:
+    before = _TRAINED_ON.search(text, max(0, start - _LOOK_BACK), start)
+    return DatasetMention(name, start, end, bool(before or _FOR_TRAINING.match(text, end)))
+
+
+def _is_spelling_of(name: str, known: KnownDataset) -> bool:
+    """`Math` and `DD` are not `MATH` and `D&D`, while `Cifar10` is `CIFAR-10`."""
+    if len(name) < _SHORTEST_FREE_SPELLING:
+        return name == known.name or (known.listed and name.isupper())
+    if is_coined(name) or not name.isalpha() or name == known.name:
+        return True
+    if known.name.isupper():
+        return len(name) > _LONGEST_WORDLIKE_ACRONYM or name.lower() in ("coco", "mnist", "glue")
+    return name[0].isupper() or is_coined(known.name)
+
+
+def _declared_names(text: str) -> Iterator[str]:
+    """Names that the paper itself calls datasets: `the X dataset`, `two benchmarks: X and Y`."""
+    for word in _KIND_OF_DATA.finditer(text):
+        before = without_citations(text[max(0, word.start() - _LOOK_BACK) : word.start()])
+        found = _listed_names(without_citations(text[word.end() : word.end() + _LOOK_AHEAD]))
+        match = _NAME_BEFORE.search(before)
+        # `QA datasets` is a kind of data, while `X and Y datasets` are two names.
+        if match and (not word[1] or before[: match.start()].rstrip().endswith((" and", ","))):
+            found.append(match[1])
+        names = (_LEADING_WORDS.sub("", plain(name)) for name in found)
+        yield from filter(_could_be_dataset, names)
+
+
+def _listed_names(text: str) -> list[str]:
+    listing = _LIST_AFTER.match(text)
+    names = []
+    for item in _LIST_SEPARATOR.split(listing[1]) if listing else ():
+        name = _NAMES.fullmatch(
+            item.strip().removeprefix("the ").partition(" for ")[0].partition(" (")[0]
+        )
+        if not name or lexicon.MODEL_FAMILY.search(name[0]):
+            break
+        names.append(name[0])
+    return names if any(map(is_coined, names)) else []
+
+
+def _could_be_dataset(name: str) -> bool:
+    if len(name) < 2 or not name[0].isalnum() or name.isdigit() or _NO_DATASET.fullmatch(name):
+        return False
+    return not (lexicon.MODEL_FAMILY.match(name) or (name.isalpha() and find_measures(name)))

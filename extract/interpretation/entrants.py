@@ -1,0 +1,141 @@
+"""The model in each line of a table, as a reader would name it."""
+
+import re
+from dataclasses import dataclass, field
+
+from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.layout import Holds, Layout, Line
+from kg.extract.interpretation.paper import PaperContext
+from kg.extract.interpretation.text import is_coined, name_key, tidy
+from kg.ontology.records import Role
+
+_STEM = re.compile(r"[^\s(,]+")
+_NUMBERING = re.compile(r"^(?:\(?\d{1,2}[.):]|\([a-z]\)|[a-z]\)) +")
+_OURS_ASIDE = re.compile(r"[(\[] ?(?:our|proposed|this)[^()\[\],]*[)\]]", re.IGNORECASE)
+
+
+@dataclass(slots=True, eq=False)
+class Entrant:
+    line: Line
+    label: str = ""
+    text: str = ""
+    """The label without citation and marks."""
+    name: str | None = None
+    is_cited: bool = False
+    citation: str | None = None
+    says_ours: bool = False
+    base: "Entrant | None" = None
+    """The entrant that a label such as `+ rerank` continues."""
+    role: Role = "baseline"
+    certainty: float = 0.0
+    reason: str = ""
+    conditions: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def stem(self) -> str:
+        match = _STEM.match(self.text)
+        return match[0] if match else ""
+
+
+def find_entrants(layout: Layout) -> list[Entrant]:
+    entrants: list[Entrant] = []
+    base: Entrant | None = None
+    for line in layout.model_lines:
+        entrant = _read_entrant(line)
+        if lexicon.CONTINUATION.match(entrant.text):
+            entrant.base = base
+        elif entrant.text:
+            base = entrant
+        entrants.append(entrant)
+    return entrants
+
+
+def _read_entrant(line: Line) -> Entrant:
+    labels = [header.label for header in line.path if header.level.holds is Holds.MODELS]
+    labels = [
+        label for label in labels if not lexicon.MODEL_HEADING.fullmatch(label.text)
+    ] or labels
+    sources = labels + [h.label for h in line.path if h.level.holds is Holds.SOURCES]
+    entrant = Entrant(
+        line,
+        label=" ".join(label.raw for label in labels),
+        text=_NUMBERING.sub(
+            "", " ".join(label.text for label in labels).replace("- ", "-", len(labels) > 1)
+        ),
+        is_cited=any(label.is_cited for label in sources),
+        citation=next((label.citation for label in sources if label.citation), None),
+    )
+    beside = [h.label.text for h in line.path if h.level.holds is not Holds.MODELS]
+    if not lexicon.RERUN.search(entrant.text):
+        entrant.says_ours = bool(lexicon.OURS.search(entrant.text)) or any(
+            map(_is_our_group, beside)
+        )
+    if lexicon.ENSEMBLE.search(" ".join([entrant.text, *beside])):
+        entrant.conditions["ensemble"] = "yes"
+    return entrant
+
+
+def _is_our_group(text: str) -> bool:
+    return (
+        bool(lexicon.OURS.match(text))
+        and not lexicon.RERUN.search(text)
+        and "baseline" not in text.lower()
+    )
+
+
+def name_entrants(entrants: list[Entrant], method: str | None, paper: PaperContext) -> None:
+    """Gives each entrant its name, and a citation from the text where its label has none."""
+    for entrant in entrants:
+        entrant.name = _name(entrant, method, paper)
+        if entrant.role in ("own", "ablation"):
+            entrant.citation = None
+        elif not entrant.citation and not entrant.base and entrant.text:
+            entrant.citation = paper.citation_of(entrant.text)[1]
+            if not entrant.citation and is_coined(entrant.stem) and "+" not in entrant.text:
+                entrant.citation = paper.citation_of(entrant.stem)[1]
+
+
+def _name(entrant: Entrant, method: str | None, paper: PaperContext) -> str | None:
+    is_ours = entrant.role in ("own", "ablation")
+    text = _resolve_ours(entrant.text, method, paper) if entrant.says_ours else entrant.text
+    if lexicon.CONTINUATION.match(text):
+        base = entrant.base.name if entrant.base else _backbone(entrant)
+        if (
+            is_ours
+            and lexicon.REMOVAL.search(text)
+            and not (entrant.base and entrant.base.role == "own")
+        ):
+            base = method
+        return tidy(f"{base or (method if is_ours else '') or ''} {re.sub(r'^[+] ?', '+ ', text)}")
+    if not text:
+        return method if is_ours else entrant.citation
+    if is_ours and method and lexicon.FULL_MODEL.fullmatch(text):
+        return method
+    if (
+        entrant.role == "ablation"
+        and method
+        and not entrant.says_ours
+        and not paper.own.model_in(text)
+    ):
+        return f"{method} ({text})"
+    return text
+
+
+def _backbone(entrant: Entrant) -> str | None:
+    return next((h.label.text for h in entrant.line.path if h.level.holds is Holds.BACKBONES), None)
+
+
+def _resolve_ours(text: str, method: str | None, paper: PaperContext) -> str:
+    """`Ours (large)` becomes `Name (large)`, and `Name (ours)` or `Ours (Name)` just `Name`."""
+    without_aside = tidy(_OURS_ASIDE.sub(" ", text))
+    if without_aside and not lexicon.OURS.search(without_aside):
+        return without_aside
+    rest = tidy(
+        re.sub(r"\( ?,|, ?\)", lambda m: m[0].strip(", "), lexicon.OURS.sub("", text))
+    ).strip("-: ")
+    is_adjective = re.match(r"(?:our|proposed|the proposed) [^(+w]", text, re.IGNORECASE)
+    if rest and (paper.own.model_in(rest) or (is_adjective and is_coined(rest))):
+        return rest[1:-1] if rest[0] == "(" and rest[-1] == ")" else rest
+    if method and name_key(method) not in name_key(text):
+        return tidy(lexicon.OURS.sub(lambda _: method, text, count=1))
+    return text

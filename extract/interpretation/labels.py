@@ -1,0 +1,125 @@
+"""Takes one header apart: `DROP (3-shot F1)` names a dataset, a condition and a metric."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.citations import take_citation
+from kg.extract.interpretation.dataset_names import DatasetNames
+from kg.extract.interpretation.metric_names import metric_name
+from kg.extract.interpretation.text import plain, tidy
+from kg.ontology.metrics import find_measures
+from kg.ontology.records import Direction, Split
+
+_PIECES = re.compile(r"[()\[\]]|, |: ")
+_NUMBER_WORDS = {"zero": "0", "one": "1", "two": "2", "three": "3", "five": "5", "ten": "10"}
+_MAY_HAVE_SPLIT = re.compile(r"dev|val|test|train", re.IGNORECASE)
+_LEADING_AVERAGE = re.compile(r"(?:avg|ave|average)\b", re.IGNORECASE)
+_LINK_WORDS = re.compile(
+    r"^(?:(?:results?|performance|on|of|for|in|the)(?: |$))+|"
+    r"(?: (?:on|of|for|in|the|data ?sets?|benchmarks?|results?))+$",
+    re.IGNORECASE,
+)
+_ARROW = re.compile(r" ?(?:→|⇒|->) ?")
+_ITEM_COUNT = re.compile(r"\d+(?: (?:datasets|tasks))?")
+
+
+@dataclass(slots=True)
+class Label:
+    raw: str
+    text: str
+    """Without citations, marks and arrows."""
+    is_cited: bool = False
+    citation: str | None = None
+    dataset: str | None = None
+    metric: str | None = None
+    rest: str = ""
+    """What is left when all else is taken out."""
+    split: Split | None = None
+    unit: str | None = None
+    arrow: Direction | None = None
+    is_average: bool = False
+    is_difference: bool = False
+    conditions: dict[str, str] = field(default_factory=dict)
+
+
+def read_label(raw: str, datasets: DatasetNames, references: Mapping[str, str]) -> Label:
+    uncited, is_cited, citation = take_citation(raw, references)
+    label = Label(raw, plain(uncited), is_cited, citation, arrow=arrow_in(raw))
+    label.dataset = datasets.lookup(label.text)
+    if label.dataset:
+        return label
+    text = label.text
+    unit = lexicon.UNIT.search(text)
+    if unit and (unit[1] or not text[: unit.start()].rstrip()[-1:].isdigit()):
+        label.unit = unit[1] or unit[2]
+        text = text[: unit.start()] + " " + text[unit.end() :]
+    label.is_difference = bool(lexicon.DIFFERENCE.search(text)) and "<" not in text
+    text, label.conditions = take_shots(text)
+    text, label.split = _take_split(text)
+    rest = [_read_piece(piece, label, datasets) for piece in _PIECES.split(text)]
+    label.rest = ", ".join(filter(None, rest))
+    if label.metric:
+        label.metric = metric_name(label.metric)
+    return label
+
+
+def arrow_in(text: str) -> Direction | None:
+    is_up, is_down = "↑" in text or "⇑" in text, "↓" in text or "⇓" in text
+    return None if is_up == is_down else "higher" if is_up else "lower"
+
+
+def take_shots(text: str) -> tuple[str, dict[str, str]]:
+    """The text without `5-way 1-shot`, and those conditions, if it names just one of each."""
+    conditions: dict[str, str] = {}
+    lowered = text.lower()
+    for name, pattern in (("shots", lexicon.SHOTS), ("ways", lexicon.WAYS)):
+        if name[:-1] in lowered:
+            counts = {_NUMBER_WORDS.get(n.lower(), n.lower()) for n in pattern.findall(text)}
+            if len(counts) > 1:
+                counts.discard("few")
+            if len(counts) == 1:
+                conditions[name] = counts.pop()
+                text = pattern.sub(" ", text)
+    return text, conditions
+
+
+def _take_split(text: str) -> tuple[str, Split | None]:
+    if not _MAY_HAVE_SPLIT.search(text):
+        return text, None
+    for split, pattern in lexicon.SPLITS.items():
+        if match := pattern.search(text):
+            # `test-dev` and `test-other` are test sets with names of their own.
+            is_named = "-" in match[0] or text[match.end() : match.end() + 1] == "-"
+            kept = text if is_named else text[: match.start()] + " " + text[match.end() :]
+            return kept, split
+    return text, None
+
+
+def _read_piece(piece: str, label: Label, datasets: DatasetNames) -> str:
+    """Notes in the label what a piece names, and gives back what it cannot place."""
+    piece = _LINK_WORDS.sub("", tidy(piece).strip("-_/ ")) if len(piece) > 2 else piece.strip()
+    if not any(map(str.isalnum, piece)):
+        return ""
+    if lexicon.AVERAGE.fullmatch(piece):
+        label.is_average = True
+        return ""
+    if _ITEM_COUNT.fullmatch(piece) and not label.text.startswith(piece) and not label.metric:
+        return ""
+    if not label.dataset and (found := next(datasets.in_run(piece), None)):
+        name, start, end = found
+        around = _LINK_WORDS.sub("", tidy(f"{piece[:start]} {piece[end:]}").strip("-_/ "))
+        if _ARROW.search(piece):
+            label.dataset = _ARROW.sub(" → ", piece)
+            return ""
+        if around and not find_measures(around) and not lexicon.AVERAGE.fullmatch(around):
+            label.dataset = datasets.spelling(piece)
+            return ""
+        label.dataset = name
+        return _read_piece(around, label, datasets)
+    if not find_measures(piece) and not datasets.glossary.is_metric(piece):
+        return piece
+    label.is_average |= bool(_LEADING_AVERAGE.match(piece)) and "@" not in piece[:4]
+    label.metric = f"{label.metric} ({piece})" if label.metric else piece
+    return ""

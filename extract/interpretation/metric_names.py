@@ -1,0 +1,110 @@
+"""Metrics as headers and sentences print them, brought to one spelling."""
+
+import re
+from collections.abc import Iterable
+
+from kg.extract.interpretation.text import name_key
+from kg.ontology.metrics import Mention, find_measures, main_measure, metric_words
+
+_TOP_K = re.compile(r"(?:(?:acc|accuracy) (?:@ |top )|top )(\d+)(?: acc| accuracy)?")
+_TOP_K_ERROR = re.compile(r"top (\d+) (?:err|errors?|error rates?)|(?:err|error) top (\d+)")
+_JOINERS = {"BLEU": "-", "ROUGE": "-", "AP": "", "Pass@": "", "Maj@": "", "Cons@": "", "Avg@": ""}
+_ORDINARY_WORDS = re.compile(
+    r"\b(?:maps?|sad|mad|ate|comet|spice|hits?(?!@| ?\d)|returns?|rewards?|success(?! rate)|"
+    r"resolved|ratings?|[Ll]oss(?:es)?(?<![Vv]al\. [Ll]oss)(?<!ation [Ll]oss)(?<![Tt]est [Ll]oss)|"
+    r"[Dd]istance(?<!fer [Dd]istance)(?<!ion [Dd]istance)|[Ss]imilarity|novelty|"
+    r"[Ss]ensitivity(?= (?:of|to|analysis))|[Dd]ecay|std|stdev|[Ss]tandard (?:deviation|error)s?|"
+    r"error bars?|[Ss]cores?(?<!ion [Ss]core)(?<!F.score)(?<!CLIP score)|(?:full|mixed|"
+    r"half)[- ]precision|[Cc]ross[- ][Ee]ntropy|correlation between|[Rr]ecall that|"
+    r"[Ee]rror analysis|[Ff]orgetting|KL|ASR|SNR|AR|jitter|[Aa]vg(?!@)|[Pp]ass(?!@| ?rate)|Figure|"
+    r"Table)\b(?: \d+\b)?"
+)
+_MEAN_OF_RUNS = re.compile(r"\b(?:average|mean|avg\.?|overall) (?=acc)", re.IGNORECASE)
+_QUALIFIERS = frozenset({"box", "mask"})
+
+_CONVENTIONS: tuple[tuple[frozenset[str], dict[str, str]], ...] = (
+    (
+        frozenset({"b4", "bleu4", "b1", "cider"}),
+        {f"b{n}": f"BLEU-{n}" for n in range(1, 5)}
+        | {"m": "METEOR", "c": "CIDEr", "r": "ROUGE-L", "s": "SPICE"},
+    ),
+    (frozenset({"rl", "rougel"}), {"r1": "ROUGE-1", "r2": "ROUGE-2"}),
+    (frozenset({"map"}), {f"r{n}": f"Rank-{n}" for n in (1, 5, 10, 20)}),
+    (frozenset({"mrr"}), {"mr": "Mean Rank"} | {f"h{n}": f"Hits@{n}" for n in (1, 3, 10)}),
+    (frozenset({"jf"}), {"j": "J", "f": "F"}),
+    (frozenset({"r5", "r10"}), {f"r{n}": f"Recall@{n}" for n in (1, 5, 10, 50)}),
+    (frozenset({"rmse", "mae", "mse"}), {"r2": "R2", "r": "R"}),
+)
+"""Letters that mean a metric only beside certain others, as `C` is CIDEr beside `B@4`."""
+
+
+def conventional_names(headers: Iterable[str]) -> dict[str, str]:
+    """The metrics behind those of some neighbouring headers that are too short on their own."""
+    keys = {header: name_key(header) for header in headers}
+    for signs, names in _CONVENTIONS:
+        if not signs.isdisjoint(keys.values()):
+            return {
+                header: names[key]
+                for header, key in keys.items()
+                if key in names and not header.startswith("R@")
+            }
+    return {}
+
+
+def metric_name(text: str) -> str:
+    """`Recall@5` for `R @ 5`. A name with words of the paper's own stays as it is printed."""
+    words = metric_words(text)
+    spaced = " ".join(words)
+    if match := _TOP_K.fullmatch(spaced):
+        return f"Top-{match[1]} Accuracy"
+    if match := _TOP_K_ERROR.fullmatch(spaced):
+        return f"Top-{match[1] or match[2]} Error"
+    mentions = find_measures(text)
+    if not mentions or mentions[0].start or len({m.measure for m in mentions}) > 1:
+        return text
+    measure = mentions[0].measure
+    if measure.kind != "quality" and measure.name != "Parameters":
+        return text
+    after = [word for word in words[mentions[-1].end :] if word not in ("@", "score", "scores")]
+    if not after:
+        return measure.name
+    if len(after) == 1 and (after[0][0].isdigit() or after == ["l"]):
+        joiner = _JOINERS.get(measure.name, "@" if "@" in text or measure.name == "mAP" else None)
+        return text if joiner is None else f"{measure.name}{joiner}{after[0].upper()}"
+    return text
+
+
+def metrics_in_prose(text: str) -> list[str]:
+    """The quality metrics that a sentence names, once each and in order."""
+    text = _ORDINARY_WORDS.sub(" x ", _MEAN_OF_RUNS.sub("", text))
+    words = metric_words(text)
+    mentions = [m for m in find_measures(text) if m.measure.kind == "quality"]
+    names = (_with_cutoff(words, mention) for mention in mentions)
+    found = list(dict.fromkeys(filter(None, names)))
+    if len(found) > 1 and "Error" in found:
+        found.remove("Error")  # `the error in bits per character`
+    # `top-1 accuracy ... the accuracy` is one metric.
+    return [name for name in found if not any(name in other and name != other for other in found)]
+
+
+def _with_cutoff(words: tuple[str, ...], mention: Mention) -> str | None:
+    start, end = mention.start, mention.end
+    if mention.measure.name.startswith("Top-"):
+        return None
+    if start >= 2 and words[start - 2] == "top" and words[start - 1].isdigit():
+        start -= 2
+    elif start and words[start - 1] in _QUALIFIERS:
+        return f"{words[start - 1]} {mention.measure.name}"
+    following = words[end : end + 2]
+    if following[:1] == ("@",):
+        end += 2
+    elif following and following[0].isdigit():
+        takes_number = {"BLEU": ("1", "2", "3", "4"), "AP": ("25", "50", "75")}
+        end += words[end - 1] == "@" or following[0] in takes_number.get(mention.measure.name, ())
+    name = metric_name(" ".join(words[start:end]).replace(" @ ", "@"))
+    return mention.measure.name if name.islower() and start == mention.start else name
+
+
+def is_quality(metric: str) -> bool:
+    measure = main_measure(metric)
+    return measure is None or measure.kind == "quality"

@@ -1,0 +1,237 @@
+"""Whose model each entrant is. A paper's tables are decided together, since they share models."""
+
+import re
+from collections import Counter
+from decimal import Decimal
+
+from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.entrants import Entrant
+from kg.extract.interpretation.layout import Layout
+from kg.extract.interpretation.paper import PaperContext
+from kg.extract.interpretation.text import is_coined, name_key, tidy
+from kg.ontology.records import Role
+
+Lineup = tuple[Layout, list[Entrant]]
+
+_LEAST_NAME_LENGTH = 3
+_OFTEN = 8
+_SPECIFIC_DIGITS = 3
+"""A number with this many digits seldom recurs by chance."""
+
+
+def assign_roles(lineups: list[Lineup], paper: PaperContext) -> str | None:
+    """Sets every entrant's role, and returns the name of the paper's main method."""
+    everyone = [entrant for _, entrants in lineups for entrant in entrants]
+    _learn_own_names(everyone, paper)
+    foreign = {name_key(e.text) for e in everyone if e.is_cited and not e.says_ours}
+    ablations = []
+    for layout, entrants in lineups:
+        for entrant in entrants:
+            _decide_by_label(entrant, foreign, paper)
+        if _is_ablation(layout, entrants, paper):
+            ablations.append(entrants)
+        else:
+            _decide_comparison(entrants, paper)
+    compared = [e for _, entrants in lineups if entrants not in ablations for e in entrants]
+    own_scores = {value for e in compared if e.role == "own" for value in _specific_values(e)}
+    for entrants in ablations:
+        _decide_ablation(entrants, own_scores, paper)
+    return _main_method(everyone, paper)
+
+
+def _set(entrant: Entrant, role: Role, certainty: float, reason: str) -> None:
+    entrant.role, entrant.certainty, entrant.reason = role, certainty, reason
+
+
+def _learn_own_names(everyone: list[Entrant], paper: PaperContext) -> None:
+    """Tables confirm, refute and add to the names that the text announced."""
+    own = paper.own
+    foreign = [e for e in everyone if e.is_cited and not e.says_ours]
+    cited = {name_key(e.text) for e in foreign}
+    for key in cited & set(own.models):
+        if not name_key(paper.title).startswith(key):
+            del own.models[key]
+    cited |= {name_key(e.stem) for e in foreign}
+    for text in dict.fromkeys(e.text for e in everyone if e.says_ours):
+        name = tidy(lexicon.OURS.sub("", text)).strip("-:() ")
+        if name_key(name) not in cited and _is_new_name(name, paper):
+            own.add_model(name)
+    if any(own.model_in(e.text) for e in everyone):
+        return
+    is_marked = any(e.says_ours for e in everyone)
+    candidates = {
+        name for e in everyone if not e.is_cited and not e.base for name in _name_parts(e)
+    }
+    candidates = {n for n in candidates if name_key(n) not in cited and _is_new_name(n, paper)}
+    if is_marked or own.is_study:
+        candidates = {name for name in candidates if _is_claimed(name, paper)}
+    if candidates:
+        own.add_model(max(sorted(candidates), key=lambda name: _prominence(name, paper)))
+
+
+def _name_parts(entrant: Entrant) -> set[str]:
+    """`X-Net-L (ours)` may be called `X-Net-L` or `X-Net` in the text."""
+    names = {entrant.stem, entrant.stem.rpartition("-")[0], entrant.text.partition(" (")[0]}
+    return {
+        name for name in names if is_coined(name) or (name[:1].isupper() and name == entrant.text)
+    }
+
+
+def _prominence(name: str, paper: PaperContext) -> int:
+    in_front = 2 * (name.casefold() in paper.title.casefold()) + (name in paper.document.abstract)
+    return _OFTEN * _OFTEN * in_front + paper.body.count(name)
+
+
+def _is_claimed(name: str, paper: PaperContext) -> bool:
+    claim = rf"(?:\b[Oo]ur|proposed?|introduce|train) (?:\S+ ){{0,3}}{re.escape(name)}"
+    return bool(re.search(claim, paper.document.abstract))
+
+
+def _is_new_name(name: str, paper: PaperContext) -> bool:
+    """A name that the paper makes much of, and never attributes to someone else."""
+    if len(name) < _LEAST_NAME_LENGTH or name.islower() or lexicon.FAMOUS_MODEL.fullmatch(name):
+        return False
+    if lexicon.PLAIN_BASELINE.search(name) or lexicon.NOT_A_COMPETITOR.search(name):
+        return False
+    is_prominent = _prominence(name, paper) >= (
+        _OFTEN if is_coined(name) else _OFTEN * _OFTEN + _OFTEN
+    )
+    return is_prominent and not (paper.citation_of(name)[0] or paper.datasets.lookup(name))
+
+
+def _decide_by_label(entrant: Entrant, foreign: set[str], paper: PaperContext) -> None:
+    """Leaves the certainty at zero where the label alone does not tell."""
+    text = entrant.text
+    own_name = paper.own.model_in(text)
+    is_cut = bool(lexicon.REMOVAL.search(text))
+    is_combined = any(sign in text for sign in ("+", " w/ ", " with "))
+    if entrant.says_ours or (own_name and (is_combined or not entrant.is_cited)):
+        reason = "marked as the authors'" if entrant.says_ours else f"the paper proposes {own_name}"
+        if is_cut:
+            _set(entrant, "ablation", 0.85, f"{reason}, with a part removed")
+        elif "baseline" in text.lower() and not is_combined:
+            _set(entrant, "ablation", 0.5, "the authors' own baseline")
+        else:
+            _set(entrant, "own", 0.98 if entrant.says_ours else 0.96, reason)
+    elif entrant.is_cited or (text and name_key(text) in foreign):
+        _set(entrant, "baseline", 0.97, "cited")
+    elif entrant.base and entrant.base.role in ("own", "ablation"):
+        if is_cut:
+            _set(entrant, "ablation", 0.9, "the paper's model with a part removed")
+        else:
+            _set(entrant, entrant.base.role, 0.75, "adds to the paper's model")
+    elif lexicon.NOT_A_COMPETITOR.search(text) or lexicon.RERUN.search(text):
+        _set(entrant, "baseline", 0.9, "a point of reference")
+    elif lexicon.FULL_MODEL.search(text):
+        _set(entrant, "own", 0.8, "the full model")
+    elif not entrant.base and is_coined(text) and paper.citation_of(text)[0]:
+        _set(entrant, "baseline", 0.93, "cited in the text")
+
+
+def _is_ablation(layout: Layout, entrants: list[Entrant], paper: PaperContext) -> bool:
+    if paper.own.is_study and not any(e.role != "baseline" for e in entrants):
+        return False
+    caption = layout.table.caption
+    foreign = sum(e.role == "baseline" and e.certainty > 0 for e in entrants)
+    if not layout.has_models or "ablat" in caption[:80].lower():
+        return True
+    if lexicon.COMPARISON_CAPTION.search(caption) or 2 * foreign >= len(entrants):
+        return False
+    if lexicon.ABLATION_CAPTION.search(caption[:120]) or "ablat" in layout.table.section.lower():
+        return True
+    has_own = any(e.role == "own" for e in entrants)
+    is_named = sum(is_coined(e.text) for e in entrants) * 2 >= len(entrants)
+    return not (foreign or has_own or is_named)
+
+
+def _decide_comparison(entrants: list[Entrant], paper: PaperContext) -> None:
+    is_study = paper.own.is_study
+    if not is_study and not any(entrant.role == "own" for entrant in entrants):
+        _guess_own(entrants, paper)
+    has_own = any(entrant.role == "own" for entrant in entrants)
+    for entrant in entrants:
+        if entrant.role != "baseline":
+            continue
+        if (
+            is_study
+            and (not has_own or "bench" in paper.title.lower())
+            and entrant.text
+            and not lexicon.NOT_A_COMPETITOR.search(entrant.text)
+        ):
+            _set(
+                entrant, "evaluated", 0.7 if has_own else 0.92, "the paper evaluates others' models"
+            )
+        elif not entrant.certainty:
+            is_variant = has_own and not entrant.base and lexicon.CONTINUATION.match(entrant.text)
+            if is_variant and lexicon.REMOVAL.search(entrant.text):
+                _set(entrant, "ablation", 0.7, "a part removed")
+            else:
+                _set(entrant, "baseline", 0.85 if has_own else 0.6, "not the paper's model")
+
+
+def _guess_own(entrants: list[Entrant], paper: PaperContext) -> None:
+    """Authors put their own models last, and do not cite them."""
+    uncited: list[Entrant] = []
+    for entrant in reversed(entrants):
+        if entrant.certainty and uncited:
+            break
+        if not entrant.certainty and entrant.text:
+            uncited.append(entrant)
+        elif entrant.is_cited:
+            break
+    cited = sum(entrant.certainty > 0 for entrant in entrants)
+    follows_cited = 2 * cited >= len(entrants) - len(uncited) > 0 and cited > 1
+    for entrant in uncited if follows_cited else uncited[:1]:
+        is_bold = any(cell.bold for cell in entrant.line.cells.values())
+        if lexicon.PLAIN_BASELINE.search(entrant.text) and "+" not in entrant.text:
+            continue
+        if follows_cited:
+            _set(entrant, "own", 0.8 if is_bold else 0.6, "uncited, after the cited models")
+        elif is_bold or not paper.own.models:
+            _set(entrant, "own", 0.55 if is_bold else 0.4, "the last model of the table")
+
+
+def _decide_ablation(
+    entrants: list[Entrant], own_scores: set[Decimal], paper: PaperContext
+) -> None:
+    """The full model is the one that is named so, or that repeats the paper's main scores."""
+    names = Counter(entrant.text for entrant in entrants)
+    for entrant in entrants:
+        values = _specific_values(entrant)
+        repeats = bool(values) and 2 * len(values & own_scores) > len(values)
+        is_plain = name_key(entrant.text) in paper.own.models or lexicon.OURS.fullmatch(
+            entrant.text
+        )
+        is_full = "full" in entrant.text.lower() or (
+            entrant.says_ours and "(ours)" in entrant.text.lower()
+        )
+        if entrant.role == "baseline" and entrant.certainty:
+            continue
+        if repeats and entrant.role != "ablation":
+            _set(entrant, "own", 0.9 if entrant.role == "own" else 0.75, "repeats the main scores")
+        elif entrant.role == "own" and (is_plain or is_full):
+            entrant.certainty = 0.85 if names[entrant.text] == 1 else 0.55
+        elif lexicon.PLAIN_BASELINE.fullmatch(entrant.text):
+            _set(entrant, "baseline", 0.6, "the starting point of an ablation")
+        else:
+            _set(entrant, "ablation", 0.8, "a variant in an ablation table")
+
+
+def _specific_values(entrant: Entrant) -> set[Decimal]:
+    values = (cell.value for cell in entrant.line.cells.values() if cell.unit in (None, "%"))
+    return {v for v in values if v and v % 1 and len(v.as_tuple().digits) >= _SPECIFIC_DIGITS}
+
+
+def _main_method(everyone: list[Entrant], paper: PaperContext) -> str | None:
+    names = list(paper.own.models.values())
+    if not names:
+        return None
+    in_tables = Counter(paper.own.model_in(e.text) for e in everyone if e.role == "own")
+    in_title = [name for name in names if paper.title.casefold().startswith(name.casefold())]
+    return (
+        in_title[0]
+        if in_title
+        else max(
+            names, key=lambda name: (in_tables[name] > 0, is_coined(name), paper.body.count(name))
+        )
+    )

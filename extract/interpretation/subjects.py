@@ -1,0 +1,263 @@
+"""What a number measures: its dataset, metric and split, from its headers and the caption."""
+
+import re
+from dataclasses import dataclass, field
+
+from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.captions import Caption, Guess
+from kg.extract.interpretation.layout import Header, Holds, Path, is_setting
+from kg.extract.interpretation.metric_names import is_quality, metric_name
+from kg.extract.interpretation.paper import PaperContext
+from kg.extract.interpretation.text import is_coined, name_key
+from kg.ontology.metrics import main_measure
+from kg.ontology.records import Direction, Kind, Split
+
+_CUTOFF = re.compile(r"@? ?(?:[kK] ?= ?)?(0?\.?\d+(?:[.:]\d+)*|L)")
+_KIND_OF_MODELS = re.compile(
+    r"\b(?:models|methods|baselines?|works?|approaches|systems|\w*LLMs|\w*LMs|ours?|results)\b",
+    re.I,
+)
+_MERE_HEADING = re.compile(
+    r"(?:evaluation |test )?(?:metrics?|results?|performance|data ?sets?|benchmarks?|tasks?|"
+    r"models?|methods?|values?|evaluation)",
+    re.I,
+)
+_TICKS = {"✓": "yes", "✔": "yes", "√": "yes", "✗": "no", "✘": "no", "×": "no"}
+_EXTRA_DATA = re.compile(r"extra|external|additional", re.IGNORECASE)
+_LEAST_NAME_LENGTH = 4
+_SURE = 0.85
+
+
+@dataclass(slots=True)
+class Subject:
+    is_score: bool = True
+    dataset: Guess | None = None
+    metric: Guess | None = None
+    part_of: str | None = None
+    split: Split | None = None
+    kind: Kind = "measured"
+    unit: str | None = None
+    arrow: Direction | None = None
+    conditions: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class _Named:
+    """The parts that a cell's headers name, outermost first."""
+
+    datasets: list[Guess] = field(default_factory=list)
+    metrics: list[Guess] = field(default_factory=list)
+    subsets: list[str] = field(default_factory=list)
+    unplaced: list[tuple[Header, bool]] = field(default_factory=list)
+    """Unknown headers, each with whether a dataset stands above it."""
+    is_average: bool = False
+    averages_datasets: bool = False
+
+
+def read_subject(along: Path, across: Path, caption: Caption, paper: PaperContext) -> Subject:
+    """`along` are the headers of the model's own line, and `across` those of the other axis."""
+    subject = Subject(conditions=dict(caption.conditions))
+    named = _Named()
+    for header in along:
+        _read_header(header, subject, named, paper, is_along=True)
+    for header in across:
+        _read_header(header, subject, named, paper, is_along=False)
+    _place_unknown(named, caption, paper)
+    _choose_dataset(named, subject, caption)
+    subject.metric = _choose_metric(named, subject, caption)
+    subject.split = subject.split or caption.split
+    if named.is_average and subject.kind == "measured":
+        subject.kind = "aggregate"
+    subject.is_score = _is_score(across, named, caption)
+    return subject
+
+
+def _read_header(
+    header: Header, subject: Subject, named: _Named, paper: PaperContext, *, is_along: bool
+) -> None:
+    label, level = header
+    if level.holds is Holds.SOURCES or _MERE_HEADING.fullmatch(label.text):
+        return
+    subject.conditions |= label.conditions
+    if level.holds is Holds.MODELS:
+        subject.split = label.split if label.text.endswith(")") and label.split else subject.split
+        if label.is_difference and not label.is_cited:
+            subject.kind = "difference"
+        return
+    is_typed = label.metric or label.split or label.is_average or label.is_difference
+    if level.holds is Holds.BACKBONES and (level.heading or not (is_typed or label.dataset)):
+        _add_condition(subject, "backbone", label.text)
+        return
+    if level.holds is Holds.SETTINGS and not (label.split and not label.rest and not label.dataset):
+        key = "extra data" if _EXTRA_DATA.search(level.heading) else level.heading.lower()
+        if not label.conditions or label.rest:
+            _add_condition(
+                subject, "shots" if "shot" in key else key, _TICKS.get(label.text, label.text)
+            )
+        return
+    subject.split = label.split or subject.split
+    subject.unit = label.unit or subject.unit
+    subject.arrow = label.arrow or subject.arrow
+    if label.is_difference:
+        subject.kind = "difference"
+    if (label.is_average and level.holds is not Holds.METRICS) or (
+        label.is_average and not label.metric
+    ):
+        named.is_average = True
+        named.averages_datasets |= level.holds is Holds.DATASETS and not label.dataset
+    if label.dataset:
+        named.datasets.append(Guess(label.dataset, 0.98, "header"))
+    if short := level.short_metrics.get(label.text):
+        named.metrics.append(Guess(short, 0.95, "header"))
+        return
+    if label.metric:
+        named.metrics.append(Guess(label.metric, 0.98, "header"))
+    if label.rest and not label.is_difference:
+        _read_rest(header, subject, named, paper, is_along=is_along)
+
+
+def _read_rest(
+    header: Header, subject: Subject, named: _Named, paper: PaperContext, *, is_along: bool
+) -> None:
+    """Words that no list knows are what their neighbours are."""
+    label, level = header
+    rest = label.rest
+    if named.metrics and not label.metric and (cutoff := _CUTOFF.fullmatch(rest)) and not is_along:
+        last = named.metrics[-1]
+        named.metrics[-1] = last._replace(name=metric_name(f"{last.name.rstrip('@')}@{cutoff[1]}"))
+    elif is_setting(rest) and not (level.holds is Holds.METRICS and not label.metric):
+        _add_condition(subject, "setting", rest)
+    elif label.dataset:
+        if level.heading and lexicon.METRIC_HEADING.search(level.heading) and not label.metric:
+            named.metrics.append(Guess(rest, 0.8, "header"))
+        else:
+            named.subsets.append(rest)
+    elif level.holds is Holds.DATASETS and (level.is_innermost or not is_along or level.heading):
+        named.datasets.append(
+            Guess(paper.datasets.spelling(rest), 0.9, "header, like its neighbours")
+        )
+    elif level.holds is Holds.METRICS and not label.metric and not is_along:
+        named.metrics.append(Guess(_as_printed(header), 0.88, "header, like its neighbours"))
+    elif level.holds is Holds.SUBSETS:
+        named.subsets.append(rest)
+    elif is_along:
+        if not _KIND_OF_MODELS.search(rest):
+            _add_condition(subject, "setting", label.text)
+    else:
+        named.unplaced.append((header, bool(named.datasets)))
+
+
+def _as_printed(header: Header) -> str:
+    label = header.label
+    return label.rest if label.split or label.unit or label.conditions else label.text
+
+
+def _add_condition(subject: Subject, key: str, value: str) -> None:
+    if value:
+        earlier = subject.conditions.get(key) if key == "setting" else None
+        subject.conditions[key] = f"{earlier}, {value}" if earlier else value
+
+
+def _place_unknown(named: _Named, caption: Caption, paper: PaperContext) -> None:
+    """An unknown header supplies what the cell still lacks, or else names a subset."""
+    for header, follows_dataset in named.unplaced:
+        label, level = header
+        lacks_metric = level.is_innermost and not named.metrics
+        lacks_dataset = not named.datasets and len(caption.datasets) != 1
+        if lacks_metric and label.arrow and not caption.metrics:
+            named.metrics.append(Guess(_as_printed(header), 0.9, "header with an arrow"))
+        elif lacks_dataset and not label.metric and _looks_like_dataset(label.rest, caption, paper):
+            named.datasets.append(Guess(paper.datasets.spelling(label.rest), 0.75, "header"))
+        elif named.datasets and not level.is_innermost and not follows_dataset:
+            continue  # A group of datasets, such as `Math` above GSM8K.
+        elif (
+            lacks_metric
+            and not caption.metrics
+            and not _has_other_metric(label.rest, named, caption)
+        ):
+            named.metrics.append(
+                Guess(_as_printed(header), 0.6 if is_coined(label.rest) else 0.45, "header")
+            )
+        else:
+            named.subsets.append(label.rest)
+
+
+def _has_other_metric(header: str, named: _Named, caption: Caption) -> bool:
+    """An abbreviation is more likely a metric, and an ordinary word more likely a subset."""
+    dataset = named.datasets[-1] if named.datasets else caption.dataset
+    metric = caption.metric(dataset.name if dataset else None)
+    return metric is not None and (metric.certainty > _SURE or not is_coined(header))
+
+
+def _looks_like_dataset(name: str, caption: Caption, paper: PaperContext) -> bool:
+    if paper.own.is_study and paper.own.datasets and not caption.datasets:
+        return False
+    if paper.vocabulary.dataset(name):
+        return True
+    return is_coined(name) and len(name_key(name)) >= _LEAST_NAME_LENGTH
+
+
+def _choose_dataset(named: _Named, subject: Subject, caption: Caption) -> None:
+    datasets = list({guess.name: guess for guess in named.datasets}.values())
+    subsets = named.subsets
+    in_caption = caption.datasets[0] if len(caption.datasets) == 1 else None
+    suites = [
+        name
+        for name in (*(g.name for g in datasets), *caption.datasets)
+        if name_key(name) in lexicon.SUITES
+    ]
+    if suites and len(datasets) > 1:
+        datasets = [guess for guess in datasets if guess.name not in suites] or datasets
+    if not datasets:
+        dataset = caption.dataset
+        if named.averages_datasets:
+            dataset = (
+                Guess(suites[0], 0.9, "caption") if suites else dataset if in_caption else None
+            )
+    elif len(datasets) == 1:
+        dataset = datasets[0]
+    else:
+        # The inner name is a part of the outer, unless it says the same more exactly.
+        outer, inner = datasets[0], datasets[-1]
+        is_restated = name_key(outer.name) in name_key(inner.name)
+        dataset = inner if is_restated else outer._replace(certainty=0.7)
+        subsets = subsets if is_restated else [inner.name, *subsets]
+    if dataset and subsets:
+        subject.part_of = dataset.name
+        dataset = Guess(
+            f"{dataset.name} ({', '.join(subsets)})", 0.9 * dataset.certainty, dataset.source
+        )
+    elif dataset and (suites or named.is_average):
+        subject.part_of = suites[0] if suites else dataset.name
+    subject.dataset = dataset
+
+
+def _choose_metric(named: _Named, subject: Subject, caption: Caption) -> Guess | None:
+    dataset = subject.dataset.name if subject.dataset else None
+    if not named.metrics:
+        return caption.metric(dataset) or caption.metric(subject.part_of)
+    inner = named.metrics[-1]
+    outer = named.metrics[-2].name if len(named.metrics) > 1 else None
+    stated = outer or (caption.metrics[0] if len(caption.metrics) == 1 else None)
+    if inner.name.startswith("Top-") and "Error" in " ".join([outer or "", *caption.metrics]):
+        return inner._replace(name=inner.name.replace("Accuracy", "Error"))
+    if inner.name == "Score" and stated:
+        return inner._replace(name=stated, certainty=0.85)
+    if outer and main_measure(outer) and not main_measure(inner.name):
+        return inner._replace(name=f"{outer} ({inner.name})")
+    return inner
+
+
+def _is_score(across: Path, named: _Named, caption: Caption) -> bool:
+    has_quality = any(g.certainty > 0.9 and is_quality(g.name) for g in named.metrics)
+    if caption.is_about_data and not has_quality:
+        return False
+    for label, level in reversed(across):
+        if label.metric and not is_quality(label.metric):
+            return True
+        if lexicon.STATISTIC.search(label.text):
+            return False
+        is_plain = not named.metrics or named.metrics[-1].certainty < 0.9
+        if is_plain and level.is_innermost and lexicon.HYPERPARAMETER.fullmatch(label.text):
+            return len(label.text) == 1 and len(across) > 1
+    return True

@@ -1,0 +1,53 @@
+"""Small steps on names and sentences that the rest of the package shares."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_SCRIPT = re.compile(r"\s?[\^_]\{([^{}]*)\}")
+_MARKS = re.compile(r"[†‡§¶⋆★☆∗♠♣♡♢♦◇◆⋄✝✦↑↓⇑⇓$]|\*+(?![A-Za-z])|^\*+")
+_EMPTY_BRACKETS = re.compile(r"[(\[][\s,;/]*[)\]]")
+_NOT_IN_KEY = re.compile(r"[^\w+]|_")
+_VERSION_LETTER = re.compile(r"v(?=\d)")
+_SENTENCE_END = re.compile(r"(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bFig)[.!?]\s+(?=[A-Z])")
+_DASHES = str.maketrans({"‐": "-", "‑": "-", "–": "-", "−": "-", "—": "-", "’": "'"})
+_LONGEST_JOINED_SCRIPT = 2
+
+
+def plain(text: str) -> str:
+    """A header as one would type it: no footnote marks, arrows or script markup."""
+    if "{" in text:
+        text = _SCRIPT.sub(_flatten_script, text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(_DASHES)
+    return tidy(_MARKS.sub("", text))
+
+
+def _flatten_script(match: re.Match[str]) -> str:
+    script = match[1].strip()
+    is_word = script.isalpha() and len(script) > _LONGEST_JOINED_SCRIPT
+    return f"-{script}" if is_word else script
+
+
+def tidy(text: str) -> str:
+    """Clears up after words were cut out."""
+    return " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).strip(" ,;:")
+
+
+@lru_cache(maxsize=1 << 16)
+def name_key(name: str) -> str:
+    """One key for `SQuAD v1.1` and `Squad1.1`, or `MATH-500` and `MATH500`."""
+    return _VERSION_LETTER.sub("", _NOT_IN_KEY.sub("", name.casefold()))
+
+
+def is_coined(name: str) -> bool:
+    """Whether some word cannot be an ordinary one: `ResNet`, `T5` or `BERT`, but not `Large`."""
+    for word in name.replace("-", " ").split():
+        if word[1:] != word[1:].lower() or (word[0].isalpha() and any(map(str.isdigit, word))):
+            return True
+    return False
+
+
+def sentences(text: str) -> list[str]:
+    parts = _SENTENCE_END.split(text)
+    return [f"{part}." for part in parts[:-1]] + parts[-1:]

@@ -1,0 +1,131 @@
+"""The datasets that are known before a paper is read, with their usual tasks and metrics."""
+
+import csv
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.text import is_coined, name_key, plain
+from kg.ontology.metrics import find_measures, main_measure, metric_words
+from kg.ontology.records import CatalogEntry
+
+_VARIANT = re.compile(
+    r" ?\(| - |,| with | \d+[- ]?(?:way|shot)| \d+(?:\.\d+)?%| \d+ ?x ?\d+| sigma ?\d|"
+    r"[ -](?:test|val|validation|dev|minival)\b",
+    re.IGNORECASE,
+)
+_WELL_KNOWN_PAPERS = 4
+"""A name that could be an ordinary word or abbreviation is trusted from this many papers on."""
+_SHORTEST_DISTINCT_KEY = 4
+_USUAL_SHARE = 0.75
+_GENERIC_NAME = re.compile(
+    r"test|train|dev|average|all|synthetic|real|custom|dataset|benchmark|image|text|video|english|"
+    r"general|human|base|large|small|full|easy|hard|[23]d|rgbd?|nlp|gpu|ood|sota|panoptic|qa|ner|"
+    r"nli|lidar|adam|python|add"
+)
+
+
+@dataclass(slots=True)
+class KnownDataset:
+    name: str
+    papers: int = 0
+    listed: bool = False
+    """Named in `benchmarks.tsv`, or by the user."""
+    listed_task: str | None = None
+    listed_metric: str | None = None
+    tasks: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Papers by task and measure."""
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether the name alone shows that a dataset is meant."""
+        if self.listed or self.papers >= _WELL_KNOWN_PAPERS:
+            return True
+        return is_coined(self.name) and len(name_key(self.name)) >= _SHORTEST_DISTINCT_KEY
+
+
+class Vocabulary:
+    """Dataset names from a catalogue, and those of recent benchmarks that catalogues lack."""
+
+    def __init__(self, entries: Iterable[CatalogEntry]) -> None:
+        self._datasets: dict[str, KnownDataset] = {}
+        self._add_listed()
+        by_dataset: dict[str, list[CatalogEntry]] = defaultdict(list)
+        for entry in entries:
+            by_dataset[entry.dataset].append(entry)
+        # The most used spelling of a name comes first, and so names the dataset.
+        for name in sorted(by_dataset, key=lambda name: (-_papers(by_dataset[name]), name)):
+            self._add(name, by_dataset[name])
+
+    def dataset(self, name: str) -> KnownDataset | None:
+        return self._datasets.get(name_key(name))
+
+    def task(self, dataset: str, metric: str | None) -> str | None:
+        """The usual task. It depends on the two names alone, so that all papers agree on it."""
+        known = self.dataset(dataset)
+        if known is None:
+            return None
+        measure = main_measure(metric or "")
+        for (task, measure_name), _ in known.tasks.most_common():
+            if measure and measure.name == measure_name:
+                return task
+        tasks = {task for task, _ in known.tasks}
+        return known.listed_task or (tasks.pop() if len(tasks) == 1 else None)
+
+    def usual_metric(self, dataset: str) -> str | None:
+        """The metric that a paper means on this dataset when it names none."""
+        known = self.dataset(dataset)
+        if known is None or known.listed_metric:
+            return known.listed_metric if known else None
+        measures: Counter[str] = Counter()
+        for (_, measure), papers in known.tasks.items():
+            measures[measure] += papers
+        for measure, papers in measures.most_common(1):
+            if papers >= max(_WELL_KNOWN_PAPERS, _USUAL_SHARE * measures.total()):
+                return measure or None
+        return None
+
+    def _add_listed(self) -> None:
+        table = files("kg.extract.interpretation") / "benchmarks.tsv"
+        lines = table.read_text(encoding="utf-8").splitlines()
+        for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+            known = KnownDataset(
+                row["dataset"],
+                listed=True,
+                listed_task=row["task"] or None,
+                listed_metric=row["metric"] or None,
+            )
+            for name in filter(None, [known.name, *row["aliases"].split("|")]):
+                self._datasets[name_key(name)] = known
+
+    def _add(self, full_name: str, entries: list[CatalogEntry]) -> None:
+        name = plain(_VARIANT.split(full_name, maxsplit=1)[0])
+        by_user = any(entry.origin == "user" for entry in entries)
+        if not name_key(name) or not (by_user or self.dataset(name) or _can_name_dataset(name)):
+            return
+        known = self._datasets.setdefault(name_key(name), KnownDataset(name))
+        known.papers += _papers(entries)
+        known.listed |= by_user
+        for entry in entries:
+            measure = main_measure(entry.metric)
+            if not measure or measure.kind == "quality":
+                known.tasks[entry.task, measure.name if measure else ""] += max(entry.papers, 1)
+            # A trained catalogue's aliases include mere headers, such as `Test`.
+            for alias in entry.aliases if entry.origin == "user" else ():
+                self._datasets.setdefault(name_key(alias), known)
+
+
+def _papers(entries: list[CatalogEntry]) -> int:
+    return max(max(entry.papers, 1) for entry in entries)
+
+
+def _can_name_dataset(name: str) -> bool:
+    key = name_key(name)
+    if len(key) < 2 or key.isdigit() or _GENERIC_NAME.fullmatch(key):
+        return False
+    if any(m.end - m.start == len(metric_words(name)) for m in find_measures(name)):
+        return False
+    return not lexicon.MODEL_FAMILY.fullmatch(name)
