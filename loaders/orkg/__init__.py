@@ -1,0 +1,1 @@
+"""The Open Research Knowledge Graph: results out to its benchmark pages, and back in."""
