@@ -1,0 +1,1 @@
+"""Labelled corpora, and how predictions are scored against them."""

@@ -1,0 +1,97 @@
+"""A labelled corpus: a folder with `papers.tsv` and `labels.tsv`."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from kg.ontology.delimited import Row, read_delimited
+from kg.ontology.errors import KgError
+from kg.ontology.records import LeaderboardName
+
+SPLITS = ("train", "dev", "test")
+_NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?|\.\d+")
+_DECIMAL_COMMA = re.compile(r"0,\d+|\d+,(\d{1,2}|\d{4,})")
+_PRINTED = {"1": True, "true": True, "yes": True, "": True, "0": False, "false": False, "no": False}
+
+
+@dataclass(frozen=True)
+class Label:
+    leaderboard: LeaderboardName
+    score: Decimal | None
+    printed: bool
+
+
+@dataclass(frozen=True)
+class LabelledPaper:
+    id: str
+    split: str
+    path: Path
+    labels: tuple[Label, ...]
+
+
+def label_score(text: str, *, decimal_comma: bool = False) -> Decimal | None:
+    """The first number, without commas or sign."""
+    match = _NUMBER.search(text)
+    if match is None:
+        return None
+    if decimal_comma and _DECIMAL_COMMA.fullmatch(match.group()):
+        return Decimal(match.group().replace(",", "."))
+    return Decimal(match.group().replace(",", ""))
+
+
+def read_corpus(folder: Path) -> list[LabelledPaper]:
+    """All of it is checked here, so that a mistake shows before any long work starts."""
+    papers_file, labels_file = folder / "papers.tsv", folder / "labels.tsv"
+    for path in (papers_file, labels_file):
+        if not path.is_file():
+            raise KgError(f"{folder}: not a corpus, since it has no {path.name}")
+    rows: dict[str, Row] = {}
+    for row in read_delimited(papers_file, ("paper", "split", "file")):
+        _require(papers_file, row, "paper", "split", "file")
+        paper, split = row.cells["paper"], row.cells["split"]
+        if paper in rows:
+            raise _fault(papers_file, row, f"{paper} is already on line {rows[paper].line}")
+        if split.casefold() not in SPLITS:
+            raise _fault(papers_file, row, f"the split is {split!r}, not train, dev or test")
+        rows[paper] = row
+    labels = _read_labels(labels_file, rows)
+    return [
+        LabelledPaper(
+            paper,
+            row.cells["split"].casefold(),
+            folder / row.cells["file"].replace("\\", "/"),
+            tuple(labels[paper]),
+        )
+        for paper, row in rows.items()
+    ]
+
+
+def _read_labels(path: Path, papers: dict[str, Row]) -> defaultdict[str, list[Label]]:
+    labels = defaultdict[str, list[Label]](list)
+    rows = read_delimited(path, ("paper", "task", "dataset", "metric", "score"))
+    # Beside scores with points, a comma is a typing slip or sets thousands apart.
+    decimal_comma = not any(re.search(r"\d\.\d", row.cells["score"]) for row in rows)
+    for row in rows:
+        _require(path, row, "paper", "task", "dataset", "metric")
+        cells = row.cells
+        if cells["paper"] not in papers:
+            raise _fault(path, row, f"{cells['paper']} is not in papers.tsv")
+        printed = _PRINTED.get(cells.get("printed", "").casefold())
+        if printed is None:
+            raise _fault(path, row, f"printed is {cells['printed']!r}, not 0 or 1")
+        name = LeaderboardName(cells["task"], cells["dataset"], cells["metric"])
+        score = label_score(cells["score"], decimal_comma=decimal_comma)
+        labels[cells["paper"]].append(Label(name, score, printed))
+    return labels
+
+
+def _require(path: Path, row: Row, *columns: str) -> None:
+    for column in columns:
+        if not row.cells[column]:
+            raise _fault(path, row, f"the {column} is empty")
+
+
+def _fault(path: Path, row: Row, cause: str) -> KgError:
+    return KgError(f"{path}, line {row.line}: {cause}")

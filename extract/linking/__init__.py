@@ -1,0 +1,1 @@
+"""From the cells of a paper to the leaderboards of the catalogue: features and decisions."""

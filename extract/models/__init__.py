@@ -1,0 +1,1 @@
+"""The trained parts, and the folder that holds them."""

@@ -1,0 +1,102 @@
+"""An NLI cross-encoder: the first layers of a base encoder, fine-tuned, with a head on top."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from kg.extract.linking.questions import Question
+from kg.extract.linking.terms import Floats
+from kg.extract.models.encoder import Encoder
+
+_BATCH = 24
+_CHANGE_LEVELS = 15
+"""Changes to a weight matrix are stored in steps of a fifteenth of each row's largest."""
+
+
+class Entailment(nn.Module):
+    def __init__(self, base: Encoder, max_tokens: int) -> None:
+        super().__init__()
+        self._base = base
+        self._max_tokens = max_tokens
+        # The word vectors are half of the encoder and stay frozen, so all classifiers share them.
+        words = base.model.get_input_embeddings()
+        words.requires_grad_(False)
+        self.encoder = copy.deepcopy(base.model, {id(words): words})
+        self.head = nn.Linear(2 * base.model.config.hidden_size, 1)
+        self.eval()
+
+    def encode(self, questions: Sequence[Question]) -> list[dict[str, list[int]]]:
+        encoded = self._base.tokenizer(
+            [question.hypothesis for question in questions],
+            [question.premise for question in questions],
+            truncation=True,
+            max_length=self._max_tokens,
+        )
+        return [{key: encoded[key][row] for key in encoded} for row in range(len(questions))]
+
+    def forward(self, batch: Sequence[dict[str, list[int]]]) -> Tensor:
+        width = max(len(row["input_ids"]) for row in batch)
+        filler = {"input_ids": self._base.tokenizer.pad_token_id}
+        inputs = {
+            key: torch.tensor(
+                [row[key] + [filler.get(key, 0)] * (width - len(row[key])) for row in batch],
+                device=self.head.weight.device,
+            )
+            for key in batch[0]
+        }
+        states = self.encoder(**inputs).last_hidden_state
+        mask = inputs["attention_mask"].unsqueeze(-1)
+        pooled = torch.cat([states[:, 0], (states * mask).sum(1) / mask.sum(1)], dim=1)
+        logits: Tensor = self.head(pooled).squeeze(-1)
+        return logits
+
+    def logits(self, questions: Sequence[Question]) -> Floats:
+        """How strongly each premise entails its hypothesis. Repeated questions cost nothing."""
+        distinct = {question: row for row, question in enumerate(dict.fromkeys(questions))}
+        answers = np.zeros(len(distinct), np.float32)
+        encoded = self.encode(list(distinct)) if distinct else []
+        by_length = sorted(range(len(encoded)), key=lambda row: len(encoded[row]["input_ids"]))
+        with torch.inference_mode():
+            for start in range(0, len(by_length), _BATCH):
+                rows = by_length[start : start + _BATCH]
+                answers[rows] = self([encoded[row] for row in rows]).cpu().numpy()
+        return answers[[distinct[question] for question in questions]]
+
+    def changes(self) -> dict[str, NDArray[np.generic]]:
+        """What fine-tuning changed, as plain arrays."""
+        arrays: dict[str, NDArray[np.generic]] = {}
+        for name, parameter, start in self._tuned():
+            change = (parameter.detach() - start).cpu().numpy()
+            if change.ndim == 1 or name.startswith("head."):
+                arrays[name] = change
+            else:
+                step = np.abs(change).max(axis=1, keepdims=True) / _CHANGE_LEVELS + 1e-12
+                arrays[name] = np.round(change / step).astype(np.int8)
+                arrays[f"{name}.step"] = step
+        return arrays
+
+    def apply_changes(self, arrays: Mapping[str, NDArray[np.generic]]) -> None:
+        with torch.no_grad():
+            for name, parameter, start in self._tuned():
+                change = torch.tensor(arrays[name], dtype=torch.float32)
+                if f"{name}.step" in arrays:
+                    change *= torch.tensor(arrays[f"{name}.step"])
+                parameter.copy_(start + change.reshape(parameter.shape))
+
+    def load(self, path: Path) -> "Entailment":
+        with np.load(path, allow_pickle=False) as arrays:
+            self.apply_changes(arrays)
+        return self
+
+    def _tuned(self) -> list[tuple[str, nn.Parameter, Tensor]]:
+        base = dict(self._base.model.named_parameters(prefix="encoder"))
+        return [
+            (name, parameter, base[name].detach() if name in base else torch.zeros_like(parameter))
+            for name, parameter in self.named_parameters()
+            if parameter.requires_grad
+        ]

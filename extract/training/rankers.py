@@ -1,0 +1,169 @@
+"""Fits the rankers in turn. Each learns from scores given to papers by models that never saw them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from kg.extract.linking import stages
+from kg.extract.linking.competition import board_outcome
+from kg.extract.linking.features import Features
+from kg.extract.linking.knowledge import Knowledge, Names
+from kg.extract.linking.linker import Rankers, Ranking, pair_logits, ranking_of, second_pass
+from kg.extract.linking.pairs import Pairs
+from kg.extract.linking.shortlist import Boards, survey
+from kg.extract.linking.terms import Floats, floats
+from kg.extract.models.learners import Linear, Trees
+from kg.extract.training.alignment import Alignment
+from kg.extract.training.counting import Contribution, fit_statistics
+from kg.extract.training.examples import Example
+from kg.extract.training.fitting import Rows, TreeSettings, fit_linear, fit_trees, in_proportion
+from kg.extract.training.steps import Steps
+
+SHORTLIST_TREES = TreeSettings(rounds=220, leaves=63, learning_rate=0.08)
+CELL_TREES = TreeSettings(rounds=200, leaves=63, learning_rate=0.08)
+PAIR_TREES = TreeSettings(rounds=350, leaves=63, learning_rate=0.07, column_share=0.2)
+TABLE_TREES = TreeSettings(rounds=250, leaves=47, learning_rate=0.05, column_share=0.2)
+BOARD_TREES = TreeSettings(rounds=200, leaves=31, learning_rate=0.05)
+_PAPERS_FOR_PRUNERS = 700
+_FOLDS_WITH_UNSEEN_LEADERBOARDS = 4
+"""These folds are offered their own new leaderboards, as a user's catalogue file would do."""
+
+
+@dataclass
+class _Paper:
+    """A training paper on its way through the stages."""
+
+    example: Example
+    alignment: Alignment
+    knowledge: Knowledge
+    boards: Boards = field(init=False)
+    cell_logits: Floats = field(init=False)
+    pairs: Pairs | None = None
+
+    def rows(self, features: Features, targets: Floats, keep: Floats | float = 1) -> Rows:
+        random = np.random.default_rng(list(self.example.paper.encode()))
+        return Rows.sampled(features, targets, self.example.part, keep, random)
+
+    def board_rows(self, boards: Boards, keep: Floats | float = 1) -> Rows:
+        return self.rows(boards.features, self.alignment.of_boards(boards.ids), keep)
+
+    def pair_rows(self, pairs: Pairs, keep: Floats | float) -> Rows:
+        targets = self.alignment.of_pairs(pairs.cell, self.boards.ids[pairs.board])
+        return self.rows(pairs.features, targets, keep)
+
+
+def fit_rankers(
+    examples: Sequence[Example],
+    alignments: Sequence[Alignment],
+    contributions: Sequence[tuple[int, Contribution]],
+    names: Names,
+    steps: Steps,
+) -> tuple[Rankers, list[Ranking]]:
+    """The rankers, and each example's ranking by those of them that have not seen it."""
+    knowledge = _knowledge_without(contributions, names)
+    papers = [
+        _Paper(example, alignment, knowledge(example.fold))
+        for example, alignment in zip(examples, alignments, strict=True)
+    ]
+    survey_pruner, shortlist = _fit_shortlist(papers, steps)
+    cells = _fit_cells(papers, steps)
+    pair_pruner, pairs, table = _fit_pairs(papers, steps)
+    boards, rankings = _fit_boards(papers, table, steps)
+    return Rankers(survey_pruner, shortlist, cells, pair_pruner, pairs, table, boards), rankings
+
+
+def _knowledge_without(
+    contributions: Sequence[tuple[int, Contribution]], names: Names
+) -> Callable[[int], Knowledge]:
+    @cache
+    def knowledge(fold: int) -> Knowledge:
+        others = [contribution for own, contribution in contributions if own != fold]
+        statistics = fit_statistics(others, len(names.entries))
+        seen = statistics.labels.sum(axis=0) > 0
+        return Knowledge(names, statistics, seen | (fold < _FOLDS_WITH_UNSEEN_LEADERBOARDS))
+
+    return knowledge
+
+
+def _some(papers: Sequence[_Paper]) -> Sequence[_Paper]:
+    return papers[:: max(1, len(papers) // _PAPERS_FOR_PRUNERS)]
+
+
+def _fit_shortlist(papers: Sequence[_Paper], steps: Steps) -> tuple[Linear, Trees]:
+    surveyed = (p.board_rows(survey(p.example.view, p.knowledge), 0.08) for p in _some(papers))
+    pruner = steps.once("survey pruner", lambda: fit_linear(list(surveyed)))
+    for paper in steps.track(papers, "Surveying the catalogue"):
+        paper.boards = stages.first_candidates(paper.example.view, paper.knowledge, pruner)
+    rows = (
+        p.board_rows(p.boards, in_proportion(p.boards.features["first_score"], 0.05))
+        for p in papers
+    )
+    trees = steps.once("shortlist", lambda: fit_trees(list(rows), SHORTLIST_TREES))
+    for paper in papers:
+        logits = trees.logits(paper.boards.features, paper.example.part)
+        paper.boards = stages.shortlisted(paper.boards, logits)
+    return pruner, trees
+
+
+def _fit_cells(papers: Sequence[_Paper], steps: Steps) -> Trees:
+    def rows(paper: _Paper) -> Rows:
+        cells = paper.example.view.cells
+        keep = floats(np.where(cells["own"] + cells["bold"] > 0, 0.4, 0.08))
+        return paper.rows(cells, paper.alignment.of_cells(len(cells)), keep)
+
+    labelled = [paper for paper in papers if paper.alignment.cells]
+    trees = steps.once("cells", lambda: fit_trees(list(map(rows, labelled)), CELL_TREES))
+    for paper in steps.track(papers, "Scoring cells"):
+        paper.cell_logits = trees.logits(paper.example.view.cells, paper.example.part)
+    return trees
+
+
+def _all_pair_rows(paper: _Paper) -> Rows | None:
+    view = paper.example.view
+    cells, signals = stages.cell_signals(view, paper.cell_logits, paper.boards, paper.knowledge)
+    if not signals:
+        return None
+    row, board = np.divmod(np.arange(len(cells) * len(paper.boards.ids)), len(paper.boards.ids))
+    features = Features.of(len(row), **{name: values.ravel() for name, values in signals.items()})
+    prior = features["cell_logit"] + features["shortlist_logit"]
+    keep = in_proportion(prior, 0.1) / 2
+    return paper.pair_rows(Pairs(cells[row], board, features), floats(keep))
+
+
+def _fit_pairs(papers: Sequence[_Paper], steps: Steps) -> tuple[Linear, Trees, Trees]:
+    def rows(earlier_logits: str, certain_from: float) -> list[Rows]:
+        return [
+            p.pair_rows(p.pairs, in_proportion(p.pairs.features[earlier_logits], certain_from))
+            for p in papers
+            if p.pairs is not None
+        ]
+
+    every_pair = filter(None, map(_all_pair_rows, _some(papers)))
+    pruner = steps.once("pair pruner", lambda: fit_linear(list(every_pair)))
+    for p in steps.track(papers, "Matching cells with leaderboards"):
+        p.pairs = stages.candidate_pairs(
+            p.example.view, p.cell_logits, p.boards, p.knowledge, pruner
+        )
+    first = steps.once("pairs", lambda: fit_trees(rows("fit", 0.05), PAIR_TREES))
+    for p in steps.track(papers, "Scoring pairs"):
+        logits = pair_logits(first, p.pairs, p.example.part)
+        p.pairs = second_pass(p.example.view, p.boards, p.pairs, logits, p.knowledge)
+    second = steps.once("table", lambda: fit_trees(rows("logit", 0.04), TABLE_TREES))
+    return pruner, first, second
+
+
+def _fit_boards(
+    papers: Sequence[_Paper], table: Trees, steps: Steps
+) -> tuple[Trees, list[Ranking]]:
+    logits = [pair_logits(table, paper.pairs, paper.example.part) for paper in papers]
+    for paper, scores in zip(papers, logits, strict=True):
+        outcome = board_outcome(paper.boards, paper.pairs, scores, paper.knowledge)
+        paper.boards = Boards(paper.boards.ids, outcome)
+    rows = (paper.board_rows(paper.boards) for paper in papers)
+    trees = steps.once("boards", lambda: fit_trees(list(rows), BOARD_TREES))
+    return trees, [
+        ranking_of(p.boards, trees.logits(p.boards.features, p.example.part), p.pairs, scores)
+        for p, scores in zip(papers, logits, strict=True)
+    ]

@@ -1,0 +1,35 @@
+"""The options of every command that runs a model."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ModelOption = Annotated[
+    Path | None,
+    typer.Option("--model", metavar="DIR", help="A folder from `kg train`, for the default model."),
+]
+CatalogOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--catalog",
+        metavar="FILE",
+        help="Your own leaderboards: a TSV or CSV of task, dataset, metric, direction, aliases.",
+    ),
+]
+EncoderOption = Annotated[
+    str | None,
+    typer.Option(
+        "--encoder",
+        metavar="DIR",
+        envvar="KG_ENCODER",
+        help="A folder with the base encoder, in place of the Hugging Face hub.",
+    ),
+]
+MinConfidenceOption = Annotated[
+    float,
+    typer.Option("--min-confidence", min=0, max=1, help="Leave out results less sure than this."),
+]
+DeviceOption = Annotated[
+    str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps. auto takes a CUDA GPU.")
+]
