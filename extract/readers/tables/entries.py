@@ -14,6 +14,7 @@ FULL_RULE_SHARE = 0.9
 _FILLER = re.compile(
     r"(?:[-–—−_?/\\.·…∼~ ]|n/?\.?a\b|\boo[mt]\b|\bnan\b|\bn/r\b)+%?", re.IGNORECASE
 )
+_GARBLED_NUMBER = re.compile(r"\d+\.\d+[\d.%±()/ ]*")
 _TICK = re.compile(r"[✓✔√✗✘✕×xX●•○◦∘+ ]{1,3}|yes|no|y|n", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])\d+,\d{1,2}(?![\d,])")
 _DECIMAL_POINT = re.compile(r"\d\.\d")
@@ -129,6 +130,8 @@ def _read(cell: GridCell, noted: frozenset[str], decimal_comma: bool) -> Entry:
     text, marks = clean_label(cell.text, noted)
     is_filler = not text or _FILLER.fullmatch(text) is not None
     parts = () if is_filler else _split(cell.text, decimal_comma)
+    # Digits that cannot be read, as in `74.411.0`, still do not make their column one of labels.
+    is_filler |= not parts and cell.column > 0 and _GARBLED_NUMBER.fullmatch(text) is not None
     return Entry(cell, text, marks, parts, is_filler, columns)
 
 

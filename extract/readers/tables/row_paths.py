@@ -61,6 +61,8 @@ def _continue_labels(sheet: Sheet, layout: Layout, labels: list[RowLabels], inde
         printed = [row for row in block if column in labels[row]]
         if not printed or len(printed) == len(block):
             continue
+        if index and any(len(labels[row][column].columns) > 1 for row in printed):
+            continue  # A long label that reaches into this column is none of its own.
         is_centred = abs(2 * printed[0] - block[0] - block[-1]) <= 1 and len(blocks) > 1
         if len(printed) == 1 and (is_centred or (not outer and has_inner)):
             for row in block:

@@ -1,0 +1,1 @@
+"""How well tables are read from PDFs, against truth from their LaTeX."""
