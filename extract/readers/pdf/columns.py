@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
@@ -96,8 +97,9 @@ def _columns(rows: list[list[Line]], verticals: list[Rect]) -> Columns:
 
 def _separators(rows: list[list[Line]], verticals: list[Rect]) -> list[float]:
     """The fewest places such that every gap between two phrases of a row holds one."""
+    beside = [gap for pair in _overlapping(rows) for gap in _gaps_across(*pair)]
     rows = [row for row in rows if len(row) > 1]
-    gaps = [
+    gaps = beside + [
         _Gap(a.right, b.left, a.is_numeric and b.is_numeric and not _ANNEX.match(b.text))
         for row in rows
         for a, b in pairwise(row)
@@ -105,7 +107,7 @@ def _separators(rows: list[list[Line]], verticals: list[Rect]) -> list[float]:
     ]
     lefts = sorted(phrase.left for row in rows for phrase in row)
     rights = sorted(phrase.right for row in rows for phrase in row)
-    edges = sorted({*lefts, *rights})
+    edges = sorted({*lefts, *rights, *(x for gap in beside for x in (gap.left, gap.right))})
 
     def crossing(x: float) -> int:
         return bisect_left(lefts, x) - bisect_right(rights, x)
@@ -129,6 +131,22 @@ def _separators(rows: list[list[Line]], verticals: list[Rect]) -> list[float]:
         else:
             gaps = gaps[1:]
     return sorted(separators)
+
+
+def _overlapping(rows: list[list[Line]]) -> Iterator[tuple[list[Line], list[Line]]]:
+    """Neighbouring baselines that share some height, as a cell of several rows does with each."""
+    for above, below in pairwise(rows):
+        if enclose(above).shared_height(enclose(below)) > 0.1 * above[0].size:
+            yield above, below
+
+
+def _gaps_across(one: list[Line], other: list[Line]) -> Iterator[_Gap]:
+    pairs = list(pairwise(sorted([*one, *other], key=lambda phrase: phrase.left)))
+    if any(a.right > b.left for a, b in pairs):
+        return
+    for a, b in pairs:
+        if (a in one) != (b in one) and b.left - a.right > 1 and a.shared_height(b) > 0:
+            yield _Gap(a.right, b.left, False)
 
 
 def _without_annexes(separators: list[float], rows: list[list[Line]]) -> list[float]:

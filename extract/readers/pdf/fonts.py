@@ -8,7 +8,10 @@ from typing import Any
 
 from pdfminer.pdffont import PDFFont, PDFType3Font, PDFUnicodeNotDefined
 from pdfminer.pdfinterp import PDFResourceManager
-from pdfminer.pdftypes import resolve1
+from pdfminer.pdftypes import list_value, resolve1
+from pdfminer.psparser import LIT, literal_name
+
+from kg.extract.readers.pdf.encodings import glyph_names, text_of_name, unicode_map
 
 _BOLD_NAME = re.compile(
     r"(?i:bold|black|heavy|demi|ultra)|-Medi(?:Ital)?(?![a-z])|[-,_.](?:Bd|BD|Bol|B|BI|SB|Sb)(?![a-z])"
@@ -38,6 +41,7 @@ _TEX_TEXT = {
     28: "fi",
     29: "fl",
 }
+_TEX_QUOTES_AND_DASHES = {34: "”", 92: "“", 123: "–", 124: "—"}
 _DINGBATS = {51: "✓", 52: "✔", 53: "✕", 54: "✖", 55: "✗", 56: "✘"}
 _FIXED_CODES = (
     (re.compile(r"(?i)^(?:cmb?sy|txsy|LMMathSymbols)"), _TEX_SYMBOLS),
@@ -64,10 +68,15 @@ class Font(dict[int, tuple[str, float]]):
 
     def __init__(self, spec: Mapping[str, Any], resources: PDFResourceManager) -> None:
         super().__init__()
+        self._mapped: dict[int, str] = {}
+        self._names: dict[int, str] = {}
+        if "DescendantFonts" not in spec:
+            self._mapped, self._names = unicode_map(spec), glyph_names(spec)
+            spec = _without_maps(spec)
         self._font: PDFFont = resources.get_font(None, spec)
+        self._widths = _widths(spec)
         name = _without_subset(str(getattr(self._font, "basefont", None) or self._font.fontname))
         self._is_bitmap = isinstance(self._font, PDFType3Font)
-        self._has_map = "ToUnicode" in spec
         self._fixed = next((codes for names, codes in _FIXED_CODES if names.search(name)), {})
         self.multibyte = self._font.is_multibyte()
         self.bold = is_bold_name(name) or _described_as_bold(self._font)
@@ -78,25 +87,45 @@ class Font(dict[int, tuple[str, float]]):
         return self._font.decode(string) if self.multibyte else string
 
     def __missing__(self, code: int) -> tuple[str, float]:
-        self[code] = found = (self._text(code), self._font.char_width(code))
+        width = self._widths.get(code)
+        width = self._standard_width(code) if width is None else width * self._font.hscale
+        self[code] = found = (self._text(code), width)
         return found
 
+    def _standard_width(self, code: int) -> float:
+        by_letter = self._font.widths.get(self._declared(code)) if code in self._names else None
+        return by_letter * self._font.hscale if by_letter else self._font.char_width(code)
+
     def _text(self, code: int) -> str:
-        if code in self._fixed and not self.multibyte and not self._has_map:
-            return self._fixed[code]
-        try:
-            text = self._font.to_unichr(code)
-        except PDFUnicodeNotDefined:
-            text = ""
-        if not text or not (text.isprintable() or text.isspace()):
+        text = self._declared(code)
+        if not text or not (text.isprintable() or text == " " or text == "\xa0"):
             return self._guess(code, text)
         if "\ufb00" <= text[0] <= "\ufb06":
             return unicodedata.normalize("NFKC", text)
         return " " if text.isspace() else text
 
+    def _declared(self, code: int) -> str:
+        if code in self._fixed and not self.multibyte:
+            named = text_of_name(self._names.get(code, ""))
+            mapped = self._mapped.get(code, "")
+            # A subset may have moved its codes, but then it says so.
+            return named or (mapped if mapped not in ("", chr(code)) else self._fixed[code])
+        if self._mapped.get(code, UNKNOWN) != UNKNOWN:
+            return self._mapped[code]
+        if code in self._names and (named := text_of_name(self._names[code])):
+            return named
+        if self._is_bitmap and code in _TEX_QUOTES_AND_DASHES:
+            return _TEX_QUOTES_AND_DASHES[code]
+        try:
+            return self._font.to_unichr(code)
+        except PDFUnicodeNotDefined:
+            return ""
+
     def _guess(self, code: int, text: str) -> str:
         if text == "\xad":
             return "-"
+        if text.isspace():
+            return " "
         if text and ord(text[0]) in _SYMBOL_FONT_PRIVATE_USE:
             return _SYMBOL_FONT_PRIVATE_USE[ord(text[0])]
         if self.multibyte:
@@ -119,6 +148,26 @@ class Font(dict[int, tuple[str, float]]):
         else:
             scale = median(widths.values()) / 0.65 if widths else 1.0
         return 1.0 if 0.6 < scale < 1.6 else scale
+
+
+def _without_maps(spec: Mapping[str, Any]) -> dict[str, Any]:
+    """The font with its base encoding only, so that pdfminer.six does not parse its maps."""
+    encoding = resolve1(spec.get("Encoding"))
+    if isinstance(encoding, dict):
+        encoding = encoding.get("BaseEncoding")
+    is_true_type = literal_name(resolve1(spec.get("Subtype"))) == "TrueType"
+    default = LIT("WinAnsiEncoding" if is_true_type else "StandardEncoding")
+    return {key: spec[key] for key in spec if key != "ToUnicode"} | {
+        "Encoding": encoding or default
+    }
+
+
+def _widths(spec: Mapping[str, Any]) -> dict[int, float]:
+    """By code. For the standard fonts, pdfminer.six would look them up by letter."""
+    if "Widths" not in spec:
+        return {}
+    widths = (float(resolve1(width)) for width in list_value(spec["Widths"]))
+    return dict(enumerate(widths, int(resolve1(spec.get("FirstChar", 0)))))
 
 
 def _described_as_bold(font: PDFFont) -> bool:

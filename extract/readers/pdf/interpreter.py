@@ -23,7 +23,8 @@ from kg.extract.readers.pdf.tokens import instructions
 _STRAIGHT = 0.3
 """How many points a line may stray and still be horizontal or vertical."""
 _STROKED_TEXT_MODES = (1, 2, 5, 6)
-_BYTES_PER_TEXT_IN_A_PICTURE = 2_000
+_BYTES_PER_TEXT_IN_A_PICTURE = 600
+_SMALL_FIGURE_BYTES = 3_000
 
 Point = tuple[float, float]
 
@@ -289,7 +290,7 @@ class _Interpreter:
         matrix = mult_matrix(_matrix(own), outer.matrix)
         frame = _bounds_of(list_value(figure["BBox"]), matrix)
         stream = figure.get_data()
-        if _is_picture(stream):
+        if _is_picture(stream, frame, self.drawing):
             self.drawing.pictures.append(frame)
             return
         first = len(self.drawing.glyphs)
@@ -308,8 +309,12 @@ class _Interpreter:
         ]
 
 
-def _is_picture(stream: bytes) -> bool:
-    if len(stream) <= limits.MAX_FIGURE_BYTES:
+def _is_picture(stream: bytes, frame: Rect, page: Drawing) -> bool:
+    """Plots are many strokes with little text. Tables and whole pages come as figures, too."""
+    if len(stream) < _SMALL_FIGURE_BYTES:
+        return False
+    is_page = frame.width * frame.height > 0.7 * page.width * page.height
+    if is_page and len(stream) <= limits.MAX_FIGURE_BYTES:
         return False
     return (stream.count(b"Tj") + stream.count(b"TJ")) * _BYTES_PER_TEXT_IN_A_PICTURE < len(stream)
 

@@ -11,6 +11,9 @@ _RULE_DRIFT = 0.6
 _RULE_BREAK = 1.3
 """Pieces of a rule that are closer than this many points are one rule."""
 _DASH_LENGTH, _DASH_BREAK = 7.0, 4.5
+_HEAD_WITHIN = 0.12
+"""The share of a page's height in which its running head stands."""
+_HEAD_CLEARANCE = 7.5
 _PROSE_WORDS = 6
 _PROSE_WIDTH = 11.0
 """In ems."""
@@ -37,17 +40,36 @@ def lay_out(drawing: Drawing, number: int, angle: int) -> Layout:
     lines = [line for line in read_lines(drawing.glyphs, angle) if frame.holds(line)]
     rules = [rule.turned(angle) for rule in drawing.rules]
     uprights = [_mirrored(rule) for rule in rules if rule.height > rule.width]
+    horizontals = _joined([rule for rule in rules if rule.width >= rule.height])
+    if head := _running_head(lines, horizontals, frame):
+        lines = [line for line in lines if line.top > head.top]
+        horizontals.remove(head)
     return Layout(
         number,
         angle,
         frame,
         lines,
-        _joined([rule for rule in rules if rule.width >= rule.height]),
+        horizontals,
         [_mirrored(rule) for rule in _joined(uprights)],
         [shade.turned(angle) for shade in drawing.shades],
         [picture.turned(angle) for picture in drawing.pictures],
         _prose(lines),
     )
+
+
+def _running_head(lines: list[Line], horizontals: list[Rect], frame: Rect) -> Rect | None:
+    """The rule under a page's running head, which is no rule of the table at the page's top."""
+    wide = [rule for rule in horizontals if rule.width > 0.5 * frame.width]
+    if not wide or wide[0].top > frame.top + _HEAD_WITHIN * frame.height:
+        return None
+    rule = wide[0]
+    above = [line for line in lines if line.top <= rule.top]
+    below = [item.top for item in (*lines, *horizontals) if item.top > rule.bottom]
+    if not below or min(below) - rule.bottom < _HEAD_CLEARANCE:
+        return None
+    is_one_line = not above or enclose(above).height < 1.5 * above[0].size
+    is_caption = any(line.text.lower().startswith("tab") for line in above)
+    return rule if is_one_line and not is_caption else None
 
 
 def _mirrored(rect: Rect) -> Rect:

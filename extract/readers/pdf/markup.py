@@ -5,7 +5,7 @@ import unicodedata
 from itertools import groupby
 
 from kg.extract.readers.pdf.drawing import Glyph
-from kg.extract.readers.pdf.words import SCRIPT_SIZE, Line
+from kg.extract.readers.pdf.words import SCRIPT_SIZE, Line, main_word
 
 _RAISED, _LOWERED = 0.18, 0.07
 _ACCENTS = {
@@ -36,10 +36,6 @@ def marked_text(lines: list[Line]) -> tuple[str, tuple[tuple[int, int], ...]]:
     return text, tuple(bold)
 
 
-def plain_text(lines: list[Line]) -> str:
-    return "".join(piece[0] for piece in _pieces(lines))
-
-
 def join_accents(text: str) -> str:
     """TeX draws an accent and its letter apart."""
     return _LOOSE_ACCENT.sub(
@@ -64,7 +60,7 @@ def _pieces(lines: list[Line]) -> list[Piece]:
 
 
 def _add_line(line: Line, pieces: list[Piece]) -> None:
-    main = max(line.words, key=lambda word: (round(word.size, 1), len(word.glyphs)))
+    main = main_word(line.words)
     previous: Glyph | None = None
     for word in line.words:
         for glyph in word.glyphs:

@@ -40,6 +40,7 @@ class Line(Rect):
     baseline: float
     size: float
     angle: int = 0
+    _phrases: list["Line"] | None = None
 
     @property
     def order(self) -> int:
@@ -51,19 +52,38 @@ class Line(Rect):
 
     def phrases(self, gap: float = CELL_GAP) -> list["Line"]:
         """The line cut at every gap wider than `gap` ems."""
-        if self.angle:
+        if self.angle or len(self.words) == 1:
             return [self]
+        if gap != CELL_GAP:
+            return self._cut_at(gap) or [self]
+        if self._phrases is None:
+            self._phrases = self._cut_at(gap)
+        return self._phrases or [self]
+
+    def _cut_at(self, gap: float) -> list["Line"]:
+        """Empty if there is no such gap, since a line that held itself would be slow to free."""
         groups = [[self.words[0]]]
         for word in self.words[1:]:
             last = groups[-1][-1]
             if word.left - last.right > gap * max(word.size, last.size):
                 groups.append([])
             groups[-1].append(word)
-        return [line_of(group) for group in groups] if len(groups) > 1 else [self]
+        return [line_of(group) for group in groups] if len(groups) > 1 else []
+
+
+def main_word(words: list[Word]) -> Word:
+    """The one that gives a line its size and baseline: the largest, and of those the longest."""
+    main = words[0]
+    for word in words:
+        if word.size > main.size + 0.05 or (
+            len(word.text) > len(main.text) and word.size > main.size - 0.05
+        ):
+            main = word
+    return main
 
 
 def line_of(words: list[Word]) -> Line:
-    main = max(words, key=lambda word: (round(word.size, 1), len(word.glyphs)))
+    main = main_word(words)
     return Line(
         words[0].left,
         main.baseline - ASCENT * main.size,
