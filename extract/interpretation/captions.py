@@ -20,7 +20,11 @@ _DEV = re.compile(
 _TEST = re.compile(
     r"\btest(?:ing)?(?:20\d\d)?\b(?![- ]time)(?<![t ]-test)|\btest-(?:dev|std)", re.I
 )
-_BETTER = re.compile(r"\b(higher|larger|lower|smaller)(?: \w+){0,3} better", re.IGNORECASE)
+_ON_SET = re.compile(r"\bon (?:\S+ ){1,4}(?:sets?|splits?)\b")
+_COST = re.compile(
+    r"latency|run(?:ning)? ?times?|(?:training|inference) (?:time|speed)|throughput|memory|flops",
+    re.IGNORECASE,
+)
 _AVERAGED = re.compile(
     r"\b(?:average[ds]?|mean) (?:\w+ )?(?:over|across|of) (?:\w+ ){0,2}(?:datasets|benchmarks|"
     r"tasks)",
@@ -54,7 +58,8 @@ class Caption:
 
     @cached_property
     def split(self) -> Split | None:
-        for text in (self.lead, self.text, *self._mentions[:1]):
+        explicit = [match[0] for text in self._mentions[:1] for match in _ON_SET.finditer(text)]
+        for text in (self.lead, self.text, " ".join(explicit)):
             is_dev, is_test = _DEV.search(text), _TEST.search(text)
             if is_dev or is_test:
                 return None if is_dev and is_test else "dev" if is_dev else "test"
@@ -62,7 +67,7 @@ class Caption:
 
     @cached_property
     def direction(self) -> Direction | None:
-        words = {word.lower() in ("higher", "larger") for word in _BETTER.findall(self.text)}
+        words = {word.lower() in ("higher", "larger") for word in lexicon.BETTER.findall(self.text)}
         return None if len(words) != 1 else "higher" if words.pop() else "lower"
 
     @cached_property
@@ -102,17 +107,19 @@ class Caption:
 
     def _find_metric(self, dataset: str | None) -> Guess | None:
         usual = self._paper.vocabulary.usual_metric(dataset) if dataset else None
-        if len(self.metrics) == 1:
-            return Guess(self.metrics[0], 0.95 if self._metrics_in(self.lead) else 0.8, "caption")
-        if self.metrics:
+        if len(self.metrics) > 1:
             fitting = [metric for metric in self.metrics if usual and usual in metric]
             return Guess((fitting or self.metrics)[0], 0.7 if fitting else 0.4, "caption")
-        mentioned = self._mentioned_metrics
+        if self.metrics:
+            return Guess(self.metrics[0], 0.95 if self._metrics_in(self.lead) else 0.8, "caption")
+        if cost := _COST.search(self.lead):
+            return Guess(cost[0].capitalize(), 0.7, "caption")
+        mentioned = [metric for metric in self._mentioned_metrics if metric != "Error"]
         if len(mentioned) == 1 and (not usual or usual in mentioned[0]):
             return Guess(mentioned[0], 0.9 if usual else 0.75, "sentence that cites the table")
         if usual:
             return Guess(usual, 0.8, "dataset's usual metric")
-        if main := self._paper.main_metric:
+        if main := self._paper.main_metric(dataset):
             return Guess(main, 0.7, "paper's only metric")
         return None
 

@@ -40,8 +40,10 @@ _TRAINED_ON = re.compile(r"(?:train(?:ed|ing)?|tuned|initiali[sz]ed) (?:\w+ )?(?
                          r"(?:the )?$", re.IGNORECASE)  # fmt: skip
 _FOR_TRAINING = re.compile(r"[- ](?:pre-?train|train)", re.IGNORECASE)
 _ON_NAME = re.compile(
-    rf"(?<!based )(?<!study )(?<!studies )(?<!lation )\b[Oo]n (?:[Tt]he |our )?({NAME})"
+    rf"(?:(?<!based )(?<!study )(?<!studies )(?<!lation )\b[Oo]n (?:[Tt]he |our )?|"
+    rf"\b(?:for|of|in) (?:the )?(?={NAME} (?:val|test|dev|data ?set|benchmark)))({NAME})"
 )
+_NEXT_NAME = re.compile(rf"(?:,? and|,| &) (?:the )?({NAME})(?=[,.]| and | data| bench|$)")
 _TRAILING_WORDS = re.compile(
     r"(?: (?:Data ?[Ss]ets?|Benchmarks?|Corpus|Test|Val|Validation|Dev|Sets?|Tasks?|With|Using|"
     r"Under|For|In|And)\b.*)"
@@ -93,6 +95,9 @@ class DatasetNames:
             return known.name if known.listed or not self.glossary.is_concept(name) else None
         return None
 
+    def has_prefix(self, key: str) -> bool:
+        return any(declared.startswith(key) for declared in self._declared)
+
     def spelling(self, name: str) -> str:
         """The usual spelling of a name that is taken for a dataset on other grounds."""
         known = self.vocabulary.dataset(name)
@@ -118,22 +123,30 @@ class DatasetNames:
     def evaluated_in(self, text: str) -> list[str]:
         """The datasets that a caption reports on. `on X` names one even if nothing else does."""
         mentions = [mention for mention in self.find(text) if not mention.for_training]
-        introduced = []
-        for match in _ON_NAME.finditer(text):
-            start, end = match.span(1)
-            inside = [m for m in mentions if m.start < end and m.end > start]
-            name = _LEADING_WORDS.sub("", _TRAILING_WORDS.sub("", match[1]))
-            if inside:
-                introduced.append(inside[0].start)
-            elif self._is_new_dataset(name, is_called_one=bool(_DATA_FOLLOWS.match(text, end))):
-                mention = _mention(self.spelling(name), start, end, text)
-                if not mention.for_training:
-                    mentions.append(mention)
-                    introduced.append(start)
+        introduced = [m for match in _ON_NAME.finditer(text) for m in self._listed(match, mentions)]
         # In `SLT results on PHOENIX`, what stands before the first `on` is no dataset.
-        first = min(introduced, default=0)
+        first = min((mention.start for mention in introduced), default=0)
         kept = [m for m in mentions if m.start >= first or name_key(m.name) in lexicon.SUITES]
-        return list(dict.fromkeys(m.name for m in sorted(kept, key=lambda m: m.start)))
+        return list(dict.fromkeys(m.name for m in sorted(kept + introduced, key=lambda m: m.start)))
+
+    def _listed(
+        self, first: re.Match[str], known: list[DatasetMention]
+    ) -> Iterator[DatasetMention]:
+        """The datasets of `on X, Y and Z`, up to the first name that is none."""
+        text = first.string
+        match: re.Match[str] | None = first
+        while match:
+            start, end = match.span(1)
+            name = _LEADING_WORDS.sub("", _TRAILING_WORDS.sub("", match[1]))
+            mention = next((m for m in known if m.start < end and m.end > start), None)
+            if not mention and self._is_new_dataset(
+                name, is_called_one=bool(_DATA_FOLLOWS.match(text, end))
+            ):
+                mention = _mention(self.spelling(name), start, end, text)
+            if not mention or mention.for_training:
+                return
+            yield mention
+            match = _NEXT_NAME.match(text, end)
 
     def _is_new_dataset(self, name: str, *, is_called_one: bool) -> bool:
         if not (is_called_one or is_coined(name) or self.vocabulary.dataset(name)):

@@ -117,7 +117,7 @@ def _name(entrant: Entrant, method: str | None, paper: PaperContext) -> str | No
         and not entrant.says_ours
         and not paper.own.model_in(text)
     ):
-        return f"{method} ({text})"
+        return f"{method} {text}" if text.startswith("(") else f"{method} ({text})"
     return text
 
 

@@ -22,6 +22,10 @@ _LINK_WORDS = re.compile(
     re.IGNORECASE,
 )
 _ARROW = re.compile(r" ?(?:→|⇒|->) ?")
+_PART_LETTER = re.compile(r"^\([a-z]\) (?=\S)")
+_METRIC_ENDING = re.compile(
+    r"\w(?:IoU|IOU|MSE|AUC|Acc|FID|PSNR|SSIM|WER|BLEU|Score)\b|\b[a-z]{1,2}AP\b|\w@(?:\d+|[kK])$"
+)
 _ITEM_COUNT = re.compile(r"\d+(?: (?:datasets|tasks))?")
 
 
@@ -46,11 +50,18 @@ class Label:
 
 def read_label(raw: str, datasets: DatasetNames, references: Mapping[str, str]) -> Label:
     uncited, is_cited, citation = take_citation(raw, references)
-    label = Label(raw, plain(uncited), is_cited, citation, arrow=arrow_in(raw))
+    if venue := lexicon.VENUE_AFTER_NAME.search(uncited):
+        uncited, is_cited = uncited[: venue.start()] + uncited[venue.end() :], True
+    label = Label(
+        raw, _PART_LETTER.sub("", plain(uncited)), is_cited, citation, arrow=arrow_in(raw)
+    )
     label.dataset = datasets.lookup(label.text)
     if label.dataset:
         return label
     text = label.text
+    if better := lexicon.BETTER.search(text):
+        label.arrow = "higher" if better[1].lower() in ("higher", "larger") else "lower"
+        text = text[: better.start()] + text[better.end() :]
     unit = lexicon.UNIT.search(text)
     if unit and (unit[1] or not text[: unit.start()].rstrip()[-1:].isdigit()):
         label.unit = unit[1] or unit[2]
@@ -113,12 +124,15 @@ def _read_piece(piece: str, label: Label, datasets: DatasetNames) -> str:
         if _ARROW.search(piece):
             label.dataset = _ARROW.sub(" → ", piece)
             return ""
+        around = around.strip(". ")
         if around and not find_measures(around) and not lexicon.AVERAGE.fullmatch(around):
             label.dataset = datasets.spelling(piece)
             return ""
         label.dataset = name
         return _read_piece(around, label, datasets)
-    if not find_measures(piece) and not datasets.glossary.is_metric(piece):
+    if not (
+        find_measures(piece) or _METRIC_ENDING.search(piece) or datasets.glossary.is_metric(piece)
+    ):
         return piece
     label.is_average |= bool(_LEADING_AVERAGE.match(piece)) and "@" not in piece[:4]
     label.metric = f"{label.metric} ({piece})" if label.metric else piece

@@ -47,6 +47,8 @@ class Level:
     labels: dict[str, Label] = field(default_factory=dict)
     holds: Holds = Holds.UNKNOWN
     short_metrics: dict[str, str] = field(default_factory=dict)
+    is_beside_datasets: bool = False
+    """Whether the headers of its axis name several datasets."""
 
 
 class Header(NamedTuple):
@@ -106,9 +108,10 @@ def find_layout(table: Table, paper: PaperContext) -> Layout:
     if models:
         _add_uneven_model_levels(models, evidence)
         _mark_training_data(models, list(rows.values()))
+    _note_datasets_by_axis(list(levels.values()))
     rival = max((value for level, value in evidence.items() if level.axis != axis), default=0.0)
     margin = evidence[models] - max(rival, 0.0) if models else 0.0
-    certainty = min(1.0, 0.75 + margin / 8)
+    certainty = min(1.0, 0.55 + margin / 6) if models else 0.75
     return Layout(table, list(rows.values()), list(columns.values()), axis, bool(models), certainty)
 
 
@@ -125,8 +128,9 @@ def _row_path(cell: Cell, levels: dict[tuple[object, ...], Level], paper: PaperC
 
 def _column_path(cell: Cell, levels: dict[tuple[object, ...], Level], paper: PaperContext) -> Path:
     path: list[Header] = []
-    for index, raw in enumerate(cell.column):
-        is_innermost = index == len(cell.column) - 1
+    labels = _join_broken_name(cell.column, paper)
+    for index, raw in enumerate(labels):
+        is_innermost = index == len(labels) - 1
         key = ("column", index, is_innermost)
         heading = path[-1].label.text if path and _is_heading(path[-1].label.text) else ""
         level = levels.get(key) or levels.setdefault(key, Level("column", heading, is_innermost))
@@ -164,6 +168,8 @@ def _model_evidence(level: Level, paper: PaperContext) -> float:
         - 3.0 * share(is_setting)
         - 4.0 * share(lexicon.PUBLICATION.fullmatch)
         - 1.0 * (len(labels) == 1)
+        - 2.0 * (sum(map(_is_dataset, labels)) >= max(2, len(labels) / 4))
+        - 1.5 * any(lexicon.AVERAGE.match(label.text) and label.is_average for label in labels)
     )
 
 
@@ -209,7 +215,7 @@ def _axis_of_variants(levels: list[Level]) -> Axis:
 
 def _content(level: Level) -> Holds:
     heading = level.heading
-    if lexicon.PUBLICATION.fullmatch(heading):
+    if lexicon.PUBLICATION.fullmatch(heading) or lexicon.ROW_NUMBER.fullmatch(heading):
         return Holds.SOURCES
     if lexicon.TRAINING_HEADING.search(heading):
         return Holds.SETTINGS
@@ -248,3 +254,19 @@ def _mark_training_data(models: Level, rows: list[Line]) -> None:
                 level.heading
             ):
                 level.holds = Holds.SETTINGS
+
+
+def _join_broken_name(labels: tuple[str, ...], paper: PaperContext) -> tuple[str, ...]:
+    """A narrow column sets `GPQA Diamond` on two lines, which then look like two headers."""
+    for index in range(len(labels) - 1):
+        joined = f"{labels[index]} {labels[index + 1]}"
+        is_word = any(map(str.isalpha, labels[index + 1]))
+        if is_word and (labels[index].endswith("-") or paper.datasets.lookup(joined)):
+            return (*labels[:index], joined.replace("- ", "-"), *labels[index + 2 :])
+    return labels
+
+
+def _note_datasets_by_axis(levels: list[Level]) -> None:
+    axes = {x.axis for x in levels if x.holds is Holds.DATASETS and len(x.labels) > 1}
+    for level in levels:
+        level.is_beside_datasets = level.axis in axes

@@ -29,11 +29,15 @@ TRAINING_HEADING = _whole(
 BACKBONE_HEADING = _whole(
     r"backbones?|encoders?|base (?:model|llm)s?|arch\.?|architectures?|llms?|networks?|plms?"
 )
+_VENUE = r"(?:cvprw?|iccvw?|eccv|neurips|nips|icml|iclr|aaai|ijcai|acl|emnlp|naacl|t?pami|wacv|bmvc|kdd|sigir|miccai|ijcv|tip|tmm|tcsvt|tgrs|(?:acm ?)?mm|icassp|icra|iros|corl|www|arxiv)[ '’‘,-]*(?:20)?\d\d"
 PUBLICATION = _whole(
-    r"venues?|years?|ref\.?|references?|publications?|pub\.?|published|conference|"
-    r"(?:cvpr|iccv|eccv|neurips|nips|icml|iclr|aaai|ijcai|acl|emnlp|naacl|t?pami|wacv|bmvc|kdd|"
-    r"sigir|miccai|ijcv|tip|tcsvt|acm ?mm|icassp|arxiv)[ '’‘-]*(?:20)?\d\d"
+    rf"venues?|years?|ref\.?|references?|publications?|pub\.?|published|conference|{_VENUE}"
 )
+VENUE_AFTER_NAME = re.compile(
+    rf"(?<=\S)[ ,]*(?:[(\[]|_\{{|\^\{{| ){_VENUE}\b[)\]}}]?", re.IGNORECASE
+)
+ROW_NUMBER = re.compile(r"#|no\.?|id|idx|index|row|exp\.?|line|rank", re.IGNORECASE)
+BETTER = _whole(r"(?:the )?(higher|larger|lower|smaller)(?: \w+){0,3} better")
 OURS = _whole(
     r"ours?(?: (?:proposed |full |final |best )?(?:models?|methods?|approach(?:es)?|systems?|"
     r"results?|work|framework|network|algorithm))?|(?:in )?this (?:work|paper|study)|"
@@ -62,6 +66,13 @@ DIFFERENCE = re.compile(
     r"[Dd]rop|increase|decrease|reduction|Delta(?! ?[<\d_])|Gains?|Improv\w*|Impr?\.|Diff\.|"
     r"Difference|Gap|Increase|Decrease|Reduction)(?!\w)"
 )
+DIFFERENCE_LINE = re.compile(
+    r"(?:%|rel\S*|abs\S*|avg\S*|our|performance)? ?(?:[Δ∆△▲]|delta\b|gain|imp|diff|gap|drop\b)",
+    re.IGNORECASE,
+)
+COUNT_LINE = re.compile(
+    r"#|(?:num|number|no\. of|count|frequency|support)\b|p-? ?val", re.IGNORECASE
+)
 SPLITS: dict[Split, re.Pattern[str]] = {
     "dev": _whole(r"(?<!test-)(?<!test )(?:dev|devel|development|val|valid|validation|minival)"
                   r"(?:20\d\d)?\.?(?: (?:sets?|split|data))?"),
@@ -78,7 +89,7 @@ UNIT = re.compile(
 STATISTIC = re.compile(
     r"^(?:#(?! ?(?:para|flop))|no\.? of|num(?:ber|\.)? |n_)|#$|^(?:(?:avg\.?|average|max\.?|min\.?|"
     r"total) )"
-    r"(?:\w+\.? )?(?:len(?:gth)?\.?|words|tokens|turns|duration|degree|nodes|edges)$|"
+    r"(?:\w+\.? )?(?:len(?:gth)?\.?|words|tokens|turns|duration|degree|nodes|edges)\b|"
     r"^(?:vocab\w*\.?(?: size)?|count|counts|samples|examples|instances|images|videos|sentences|"
     r"documents|classes|nodes|edges|users|items|entities|relations|hours|duration|density|"
     r"sparsity|frequency|std\.?|std\.? dev\.?|stdev|sd|variance|p-? ?values?|rank|avg\.? rank|"
@@ -86,16 +97,18 @@ STATISTIC = re.compile(
     re.IGNORECASE,
 )
 HYPERPARAMETER = re.compile(
-    r"(?:#|no\.? of|num(?:ber|\.)?(?: of)?)? ?(?:(?:pre-?)?train(?:ing|\.)? |input |image |hidden "
+    r"(?!model|param).+ size|(?:#|no\.? of|num(?:ber|\.)?(?: of)?)? ?(?:(?:pre-?)?train(?:ing|"
+    r"\.)? |input |image |hidden "
     r"|embedding |crop |patch |test )?(?:epochs?|ep\.?|layers?|depth|width|heads?|lr|steps?|"
     r"learning rate|batch(?: size)?|bs|iter(?:ation)?s?\.?|dim(?:ension)?s?\.?|d-?model|d-?ff|"
-    r"res(?:olution|\.)?|(?<=[a-z] )size|frames?|views?|crops?|clips?|tokens?|dropout|stride|"
+    r"res(?:olution|\.)?|frames?|views?|crops?|clips?|tokens?|dropout|stride|"
     r"years?|seeds?|shots?|bits?|channels?|blocks?|schedule|sched\.?|temperature|weight decay|"
     r"points?|input|data|scale|threshold|gpus?|beam(?: size)?|[a-eg-oqs-zα-γε-ορ-ω]|[KNTLD])",
     re.IGNORECASE,
 )
 STATISTICS_CAPTION = _whole(
     r"statistics?|stats|hyper-?parameters?(?! (?:analysis|sensitivity|study))|"
+    r"^overview of|parameters used|(?:inference|training|experimental) settings? (?:for|of|used)|"
     r"(?:summary|overview|details|description|characteristics|distribution|composition|sizes?|list)"
     r" of (?:\w+ ){0,4}(?:data ?sets?|corpus|corpora|benchmarks?|data)|data ?sets? used|"
     r"(?:data ?set|training|implementation|architecture|network|model) (?:details|summary|"

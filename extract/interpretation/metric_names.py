@@ -20,6 +20,9 @@ _ORDINARY_WORDS = re.compile(
     r"Table)\b(?: \d+\b)?"
 )
 _MEAN_OF_RUNS = re.compile(r"\b(?:average|mean|avg\.?|overall) (?=acc)", re.IGNORECASE)
+_CUTOFF = re.compile(r"@? ?(?:(?:[kKnN]|t?IoU) ?= ?)?(0?\.?\d+(?:[.:-]\d+)*|L)")
+_OPEN_CUTOFF = re.compile(r" ?(?:@ ?(?:[kKnN]|t?IoU)?|\(t?IoU\))$")
+_WITH_CUTOFF = frozenset({"AP", "mAP", "AR", "Recall", "Hits", "nDCG", "BLEU", "ROUGE"})
 _QUALIFIERS = frozenset({"box", "mask"})
 
 _CONVENTIONS: tuple[tuple[frozenset[str], dict[str, str]], ...] = (
@@ -79,7 +82,7 @@ def metrics_in_prose(text: str) -> list[str]:
     text = _ORDINARY_WORDS.sub(" x ", _MEAN_OF_RUNS.sub("", text))
     words = metric_words(text)
     mentions = [m for m in find_measures(text) if m.measure.kind == "quality"]
-    names = (_with_cutoff(words, mention) for mention in mentions)
+    names = (_name_in_prose(words, mention) for mention in mentions)
     found = list(dict.fromkeys(filter(None, names)))
     if len(found) > 1 and "Error" in found:
         found.remove("Error")  # `the error in bits per character`
@@ -87,7 +90,7 @@ def metrics_in_prose(text: str) -> list[str]:
     return [name for name in found if not any(name in other and name != other for other in found)]
 
 
-def _with_cutoff(words: tuple[str, ...], mention: Mention) -> str | None:
+def _name_in_prose(words: tuple[str, ...], mention: Mention) -> str | None:
     start, end = mention.start, mention.end
     if mention.measure.name.startswith("Top-"):
         return None
@@ -108,3 +111,12 @@ def _with_cutoff(words: tuple[str, ...], mention: Mention) -> str | None:
 def is_quality(metric: str) -> bool:
     measure = main_measure(metric)
     return measure is None or measure.kind == "quality"
+
+
+def with_cutoff(metric: str, header: str) -> str | None:
+    """`Recall@5` for the header `5` under `Recall@K`, if the metric takes such a number."""
+    cutoff = _CUTOFF.fullmatch(header)
+    measure = main_measure(metric)
+    if not cutoff or not ("@" in metric + header or (measure and measure.name in _WITH_CUTOFF)):
+        return None
+    return metric_name(f"{_OPEN_CUTOFF.sub('', metric)}@{cutoff[1]}")

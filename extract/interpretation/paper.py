@@ -3,18 +3,22 @@
 import re
 from collections import Counter
 from functools import cached_property
+from itertools import islice
 
 from kg.extract.document import Document
-from kg.extract.interpretation.citations import citation_at
+from kg.extract.interpretation.citations import citation_at, without_citations
 from kg.extract.interpretation.contributions import find_contributions
 from kg.extract.interpretation.dataset_names import DatasetNames
 from kg.extract.interpretation.labels import Label, read_label
 from kg.extract.interpretation.metric_names import metrics_in_prose
+from kg.extract.interpretation.text import name_key
 from kg.extract.interpretation.vocabulary import Vocabulary
+from kg.ontology.metrics import main_measure
 
 _EXPERIMENTS = re.compile(r"experiment|result|evaluat|data|benchmark|setup|metric|compar", re.I)
 _METRIC_SENTENCE = re.compile(r"(?:etrics?|e report|easured? (?:by|with|using)|n terms of)\b")
 _AROUND = 110
+_SHORTEST_STEM = 4
 _MOST_EXPERIMENT_TEXT = 12_000
 _MOST_SENTENCES = 12
 _MOST_OCCURRENCES = 8
@@ -34,6 +38,10 @@ class PaperContext:
         self.datasets = DatasetNames(
             f"{document.abstract}\n{self.body}", vocabulary, frozenset(self.own.models)
         )
+        for key, name in list(self.own.models.items()):
+            is_metric = self.datasets.glossary.is_metric(name) or metrics_in_prose(name)
+            if is_metric and name not in self.title:
+                del self.own.models[key]
         for name in self.own.datasets:
             self.datasets.declare(name)
         self._labels: dict[str, Label] = {}
@@ -69,24 +77,41 @@ class PaperContext:
         if self.own.is_study and self.own.datasets:
             return self.datasets.spelling(self.own.datasets[0])
         sections = [s.text for s in self.document.sections if _EXPERIMENTS.search(s.heading)]
-        text = ("\n".join(sections) or self.body)[:_MOST_EXPERIMENT_TEXT]
+        text = without_citations(("\n".join(sections) or self.body)[:_MOST_EXPERIMENT_TEXT])
         counts = Counter(m.name for m in self.datasets.find(text) if not m.for_training)
         for mention in self.datasets.find(f"{self.title}. {self.document.abstract}"):
             counts[mention.name] += _ABSTRACT_WEIGHT
-        return _dominant(counts)
+        return _dominant(counts, at_least=_ABSTRACT_WEIGHT)
+
+    def main_metric(self, dataset: str | None) -> str | None:
+        """The paper's only metric, or the only one of its metrics that suits the dataset."""
+        usual = self.vocabulary.measures(dataset) if dataset else set()
+        suiting = Counter(
+            {name: n for name, n in self._metrics.items() if _measure_name(name) in usual}
+        )
+        return _dominant(suiting or self._metrics)
 
     @cached_property
-    def main_metric(self) -> str | None:
-        """Likewise the metric, from the sentences that say what is reported."""
-        counts = Counter(metrics_in_prose(self.document.abstract))
-        for match in list(_METRIC_SENTENCE.finditer(self.body))[:_MOST_SENTENCES]:
-            around = self.body[max(0, match.start() - _AROUND) : match.end() + _AROUND]
-            counts.update(metrics_in_prose(around))
-        return _dominant(counts)
+    def _metrics(self) -> Counter[str]:
+        """How often captions, the abstract and the sentences on evaluation name each metric."""
+        passages = [self.document.abstract, *(table.caption for table in self.document.tables)]
+        for match in islice(_METRIC_SENTENCE.finditer(self.body), _MOST_SENTENCES):
+            passages.append(self.body[max(0, match.start() - _AROUND) : match.end() + _AROUND])
+        counts = Counter(name for text in passages for name in metrics_in_prose(text))
+        del counts["Error"]
+        return counts
+
+    def names_dataset_like(self, header: str) -> bool:
+        """Whether a header shortens one of the paper's datasets, as `Hotpot-Full` does."""
+        stems = (name_key(word) for word in re.split(r"[- ]", header))
+        return any(len(stem) >= _SHORTEST_STEM and self.datasets.has_prefix(stem) for stem in stems)
 
 
-def _dominant(counts: Counter[str]) -> str | None:
-    ranked = counts.most_common(2)
-    if not ranked or (len(ranked) > 1 and ranked[0][1] < _DOMINANCE * ranked[1][1]):
-        return None
-    return ranked[0][0]
+def _dominant(counts: Counter[str], at_least: int = 1) -> str | None:
+    ranked = [*counts.most_common(2), ("", 0), ("", 0)]
+    return ranked[0][0] if ranked[0][1] >= max(at_least, _DOMINANCE * ranked[1][1]) else None
+
+
+def _measure_name(metric: str) -> str:
+    measure = main_measure(metric)
+    return measure.name if measure else metric

@@ -13,7 +13,7 @@ from kg.ontology.records import Role
 
 Lineup = tuple[Layout, list[Entrant]]
 
-_LEAST_NAME_LENGTH = 3
+_LEAST_NAME_LENGTH = 2
 _OFTEN = 8
 _SPECIFIC_DIGITS = 3
 """A number with this many digits seldom recurs by chance."""
@@ -23,19 +23,28 @@ def assign_roles(lineups: list[Lineup], paper: PaperContext) -> str | None:
     """Sets every entrant's role, and returns the name of the paper's main method."""
     everyone = [entrant for _, entrants in lineups for entrant in entrants]
     _learn_own_names(everyone, paper)
-    foreign = {name_key(e.text) for e in everyone if e.is_cited and not e.says_ours}
-    ablations = []
-    for layout, entrants in lineups:
+    cited = {name_key(e.text) for e in everyone if e.is_cited and not e.says_ours}
+    for entrant in everyone:
+        _decide_by_label(entrant, cited, paper)
+    doubtful = [lineup for lineup in lineups if _is_ablation(*lineup, paper)]
+    comparisons = [
+        entrants
+        for layout, entrants in lineups
+        if all(layout is not other for other, _ in doubtful)
+    ]
+    for entrants in comparisons:
+        _decide_comparison(entrants, paper)
+    compared = [entrant for entrants in comparisons for entrant in entrants]
+    own_scores = {value for e in compared if e.role == "own" for value in _specific_values(e)}
+    rivals = {e.text for e in compared if e.role == "baseline" and e.text and not e.base}
+    for layout, entrants in doubtful:
         for entrant in entrants:
-            _decide_by_label(entrant, foreign, paper)
+            if not entrant.certainty and entrant.text in rivals:
+                _set(entrant, "baseline", 0.8, "a baseline in another table")
         if _is_ablation(layout, entrants, paper):
-            ablations.append(entrants)
+            _decide_ablation(entrants, own_scores, paper)
         else:
             _decide_comparison(entrants, paper)
-    compared = [e for _, entrants in lineups if entrants not in ablations for e in entrants]
-    own_scores = {value for e in compared if e.role == "own" for value in _specific_values(e)}
-    for entrants in ablations:
-        _decide_ablation(entrants, own_scores, paper)
     return _main_method(everyone, paper)
 
 
@@ -56,6 +65,9 @@ def _learn_own_names(everyone: list[Entrant], paper: PaperContext) -> None:
         name = tidy(lexicon.OURS.sub("", text)).strip("-:() ")
         if name_key(name) not in cited and _is_new_name(name, paper):
             own.add_model(name)
+    for stem in dict.fromkeys(e.stem for e in everyone if not e.is_cited):
+        if name_key(paper.datasets.glossary.long_form(stem) or "") in own.models:
+            own.add_model(stem)
     if any(own.model_in(e.text) for e in everyone):
         return
     is_marked = any(e.says_ours for e in everyone)
@@ -78,8 +90,13 @@ def _name_parts(entrant: Entrant) -> set[str]:
 
 
 def _prominence(name: str, paper: PaperContext) -> int:
-    in_front = 2 * (name.casefold() in paper.title.casefold()) + (name in paper.document.abstract)
-    return _OFTEN * _OFTEN * in_front + paper.body.count(name)
+    """A place in the title outweighs one in the abstract, and that any count in the text."""
+    word = re.compile(rf"{re.escape(name)}(?![a-z])")
+    spelled_out = paper.datasets.glossary.long_form(name) or "\0"
+    title = paper.title.casefold()
+    in_title = f" {name.casefold()}" in f" {title}" or spelled_out.casefold() in title
+    in_front = 2 * in_title + bool(word.search(paper.document.abstract))
+    return _OFTEN * _OFTEN * in_front + (len(word.findall(paper.body)) if len(name) > 2 else 0)
 
 
 def _is_claimed(name: str, paper: PaperContext) -> bool:
@@ -89,7 +106,12 @@ def _is_claimed(name: str, paper: PaperContext) -> bool:
 
 def _is_new_name(name: str, paper: PaperContext) -> bool:
     """A name that the paper makes much of, and never attributes to someone else."""
-    if len(name) < _LEAST_NAME_LENGTH or name.islower() or lexicon.FAMOUS_MODEL.fullmatch(name):
+    if (
+        len(name) < _LEAST_NAME_LENGTH
+        or name.islower()
+        or re.search("[=,]", name)
+        or lexicon.FAMOUS_MODEL.fullmatch(name)
+    ):
         return False
     if lexicon.PLAIN_BASELINE.search(name) or lexicon.NOT_A_COMPETITOR.search(name):
         return False
@@ -207,11 +229,11 @@ def _decide_ablation(
         )
         if entrant.role == "baseline" and entrant.certainty:
             continue
-        if repeats and entrant.role != "ablation":
+        if repeats and (entrant.role != "ablation" or entrant.base):
             _set(entrant, "own", 0.9 if entrant.role == "own" else 0.75, "repeats the main scores")
         elif entrant.role == "own" and (is_plain or is_full):
             entrant.certainty = 0.85 if names[entrant.text] == 1 else 0.55
-        elif lexicon.PLAIN_BASELINE.fullmatch(entrant.text):
+        elif lexicon.PLAIN_BASELINE.fullmatch(entrant.text.partition(" (")[0]):
             _set(entrant, "baseline", 0.6, "the starting point of an ablation")
         else:
             _set(entrant, "ablation", 0.8, "a variant in an ablation table")
@@ -223,15 +245,12 @@ def _specific_values(entrant: Entrant) -> set[Decimal]:
 
 
 def _main_method(everyone: list[Entrant], paper: PaperContext) -> str | None:
-    names = list(paper.own.models.values())
-    if not names:
-        return None
-    in_tables = Counter(paper.own.model_in(e.text) for e in everyone if e.role == "own")
-    in_title = [name for name in names if paper.title.casefold().startswith(name.casefold())]
-    return (
-        in_title[0]
-        if in_title
-        else max(
-            names, key=lambda name: (in_tables[name] > 0, is_coined(name), paper.body.count(name))
-        )
-    )
+    in_tables = {paper.own.model_in(e.text) for e in everyone if e.role == "own"}
+    titled = name_key(paper.title.partition(":")[0]) if ":" in paper.title else ""
+
+    def rank(name: str) -> tuple[bool, bool, bool, bool, int]:
+        in_abstract = name in paper.document.abstract
+        is_titled = name_key(name) == titled
+        return is_titled, name in in_tables, in_abstract, is_coined(name), paper.body.count(name)
+
+    return max(paper.own.models.values(), key=rank, default=None)

@@ -6,24 +6,30 @@ from dataclasses import dataclass, field
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.captions import Caption, Guess
 from kg.extract.interpretation.layout import Header, Holds, Path, is_setting
-from kg.extract.interpretation.metric_names import is_quality, metric_name
+from kg.extract.interpretation.metric_names import is_quality, with_cutoff
 from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.text import is_coined, name_key
 from kg.ontology.metrics import main_measure
 from kg.ontology.records import Direction, Kind, Split
 
-_CUTOFF = re.compile(r"@? ?(?:[kK] ?= ?)?(0?\.?\d+(?:[.:]\d+)*|L)")
 _KIND_OF_MODELS = re.compile(
     r"\b(?:models|methods|baselines?|works?|approaches|systems|\w*LLMs|\w*LMs|ours?|results)\b",
     re.I,
 )
 _MERE_HEADING = re.compile(
-    r"(?:evaluation |test )?(?:metrics?|results?|performance|data ?sets?|benchmarks?|tasks?|"
+    r"\w+ metrics|(?:evaluation |test )?(?:metrics?|results?|performance|data ?sets?|benchmarks?|"
+    r"tasks?|"
     r"models?|methods?|values?|evaluation)",
     re.I,
 )
 _TICKS = {"✓": "yes", "✔": "yes", "√": "yes", "✗": "no", "✘": "no", "×": "no"}
-_EXTRA_DATA = re.compile(r"extra|external|additional", re.IGNORECASE)
+_CONDITION_KEYS = {
+    "extra data": re.compile(r"extra|external|additional", re.IGNORECASE),
+    "shots": re.compile(r"shots?$", re.IGNORECASE),
+    "ensemble": lexicon.ENSEMBLE,
+    "setting": lexicon.MODEL_HEADING,
+}
+_LOWER_WORD = re.compile(r"(?:^| )[a-z]{3,}\b")
 _LEAST_NAME_LENGTH = 4
 _SURE = 0.85
 
@@ -68,7 +74,10 @@ def read_subject(along: Path, across: Path, caption: Caption, paper: PaperContex
     subject.split = subject.split or caption.split
     if named.is_average and subject.kind == "measured":
         subject.kind = "aggregate"
-    subject.is_score = _is_score(across, named, caption)
+    is_count = any(
+        h.level.holds is Holds.MODELS and lexicon.COUNT_LINE.match(h.label.text) for h in along
+    )
+    subject.is_score = not is_count and _is_score(across, named, caption)
     return subject
 
 
@@ -80,40 +89,49 @@ def _read_header(
         return
     subject.conditions |= label.conditions
     if level.holds is Holds.MODELS:
-        subject.split = label.split if label.text.endswith(")") and label.split else subject.split
-        if label.is_difference and not label.is_cited:
+        if label.split and label.text.endswith(")"):
+            subject.split = label.split
+        if label.is_difference and lexicon.DIFFERENCE_LINE.match(label.text):
             subject.kind = "difference"
-        return
+    elif condition := _condition(header):
+        _add_condition(subject, *condition)
+    else:
+        _read_known(header, subject, named)
+        if label.rest and not label.is_difference and label.text not in level.short_metrics:
+            _read_rest(header, subject, named, paper, is_along=is_along)
+
+
+def _condition(header: Header) -> tuple[str, str] | None:
+    """The condition that a header sets, if its level holds such."""
+    label, level = header
     is_typed = label.metric or label.split or label.is_average or label.is_difference
     if level.holds is Holds.BACKBONES and (level.heading or not (is_typed or label.dataset)):
-        _add_condition(subject, "backbone", label.text)
-        return
-    if level.holds is Holds.SETTINGS and not (label.split and not label.rest and not label.dataset):
-        key = "extra data" if _EXTRA_DATA.search(level.heading) else level.heading.lower()
-        if not label.conditions or label.rest:
-            _add_condition(
-                subject, "shots" if "shot" in key else key, _TICKS.get(label.text, label.text)
-            )
-        return
+        return "backbone", label.text
+    is_split = label.split and not label.rest and not label.dataset
+    if level.holds is not Holds.SETTINGS or is_split or (label.conditions and not label.rest):
+        return None
+    key = next((key for key, words in _CONDITION_KEYS.items() if words.search(level.heading)), None)
+    return key or level.heading.lower() or "setting", _TICKS.get(label.text, label.text)
+
+
+def _read_known(header: Header, subject: Subject, named: _Named) -> None:
+    label, level = header
     subject.split = label.split or subject.split
     subject.unit = label.unit or subject.unit
     subject.arrow = label.arrow or subject.arrow
     if label.is_difference:
         subject.kind = "difference"
-    if (label.is_average and level.holds is not Holds.METRICS) or (
-        label.is_average and not label.metric
+    if label.is_average and not (
+        label.metric and level.holds is Holds.METRICS and not level.is_beside_datasets
     ):
         named.is_average = True
-        named.averages_datasets |= level.holds is Holds.DATASETS and not label.dataset
+        named.averages_datasets |= level.is_beside_datasets and not (
+            label.dataset or named.datasets
+        )
     if label.dataset:
         named.datasets.append(Guess(label.dataset, 0.98, "header"))
-    if short := level.short_metrics.get(label.text):
-        named.metrics.append(Guess(short, 0.95, "header"))
-        return
-    if label.metric:
-        named.metrics.append(Guess(label.metric, 0.98, "header"))
-    if label.rest and not label.is_difference:
-        _read_rest(header, subject, named, paper, is_along=is_along)
+    if metric := level.short_metrics.get(label.text, label.metric):
+        named.metrics.append(Guess(metric, 0.98, "header"))
 
 
 def _read_rest(
@@ -122,29 +140,39 @@ def _read_rest(
     """Words that no list knows are what their neighbours are."""
     label, level = header
     rest = label.rest
-    if named.metrics and not label.metric and (cutoff := _CUTOFF.fullmatch(rest)) and not is_along:
-        last = named.metrics[-1]
-        named.metrics[-1] = last._replace(name=metric_name(f"{last.name.rstrip('@')}@{cutoff[1]}"))
-    elif is_setting(rest) and not (level.holds is Holds.METRICS and not label.metric):
+    is_metric_level = level.holds is Holds.METRICS and not label.metric
+    if named.metrics and not is_along and (metric := with_cutoff(named.metrics[-1].name, rest)):
+        named.metrics[-1] = named.metrics[-1]._replace(name=metric)
+    elif is_setting(rest) and not (is_metric_level and any(map(str.isalpha, rest))):
         _add_condition(subject, "setting", rest)
-    elif label.dataset:
-        if level.heading and lexicon.METRIC_HEADING.search(level.heading) and not label.metric:
-            named.metrics.append(Guess(rest, 0.8, "header"))
-        else:
-            named.subsets.append(rest)
-    elif level.holds is Holds.DATASETS and (level.is_innermost or not is_along or level.heading):
-        named.datasets.append(
-            Guess(paper.datasets.spelling(rest), 0.9, "header, like its neighbours")
-        )
-    elif level.holds is Holds.METRICS and not label.metric and not is_along:
-        named.metrics.append(Guess(_as_printed(header), 0.88, "header, like its neighbours"))
-    elif level.holds is Holds.SUBSETS:
+    elif label.dataset and not label.metric and lexicon.METRIC_HEADING.search(level.heading):
+        named.metrics.append(Guess(rest, 0.8, "header"))
+    elif label.dataset or level.holds is Holds.SUBSETS:
         named.subsets.append(rest)
-    elif is_along:
-        if not _KIND_OF_MODELS.search(rest):
-            _add_condition(subject, "setting", label.text)
-    else:
+    elif level.holds is Holds.DATASETS and (level.is_innermost or not is_along or level.heading):
+        named.datasets.append(_new_dataset(rest, paper))
+    elif is_metric_level and not is_along:
+        named.metrics.append(_new_metric(header))
+    elif not is_along:
         named.unplaced.append((header, bool(named.datasets)))
+    elif not _KIND_OF_MODELS.search(rest):
+        _add_condition(subject, "setting", label.text)
+
+
+def _new_dataset(name: str, paper: PaperContext) -> Guess:
+    """Beside known datasets, a name that the text also uses is one. `Gaussian noise` may not be."""
+    is_name = not _LOWER_WORD.search(name)
+    is_used = paper.vocabulary.dataset(name) or (is_name and name in paper.body)
+    certainty = 0.92 if is_used else 0.7 if is_name and is_coined(name) else 0.5
+    return Guess(paper.datasets.spelling(name), certainty, "header, like its neighbours")
+
+
+def _new_metric(header: Header) -> Guess:
+    """Beside known metrics, an abbreviation is one. An ordinary word may be a class or a setting."""
+    name = _as_printed(header)
+    is_abbreviation = is_coined(name) and not name.endswith(".")
+    certainty = 0.95 if header.label.arrow else 0.82 if is_abbreviation else 0.55
+    return Guess(name, certainty, "header, like its neighbours")
 
 
 def _as_printed(header: Header) -> str:
@@ -163,10 +191,15 @@ def _place_unknown(named: _Named, caption: Caption, paper: PaperContext) -> None
     for header, follows_dataset in named.unplaced:
         label, level = header
         lacks_metric = level.is_innermost and not named.metrics
-        lacks_dataset = not named.datasets and len(caption.datasets) != 1
+        is_in_caption = (
+            is_coined(label.rest)
+            and label.rest in caption.lead
+            and len(label.rest) >= _LEAST_NAME_LENGTH
+        )
+        lacks_dataset = not named.datasets and (len(caption.datasets) != 1 or is_in_caption)
         if lacks_metric and label.arrow and not caption.metrics:
             named.metrics.append(Guess(_as_printed(header), 0.9, "header with an arrow"))
-        elif lacks_dataset and not label.metric and _looks_like_dataset(label.rest, caption, paper):
+        elif lacks_dataset and _looks_like_dataset(label.rest, caption, paper):
             named.datasets.append(Guess(paper.datasets.spelling(label.rest), 0.75, "header"))
         elif named.datasets and not level.is_innermost and not follows_dataset:
             continue  # A group of datasets, such as `Math` above GSM8K.
@@ -192,9 +225,15 @@ def _has_other_metric(header: str, named: _Named, caption: Caption) -> bool:
 def _looks_like_dataset(name: str, caption: Caption, paper: PaperContext) -> bool:
     if paper.own.is_study and paper.own.datasets and not caption.datasets:
         return False
-    if paper.vocabulary.dataset(name):
+    if lexicon.MODEL_FAMILY.search(name) or paper.own.model_in(name):
+        return False
+    if paper.vocabulary.dataset(name) or paper.names_dataset_like(name):
         return True
-    return is_coined(name) and len(name_key(name)) >= _LEAST_NAME_LENGTH
+    return (
+        is_coined(name)
+        and len(name_key(name)) >= _LEAST_NAME_LENGTH
+        and not _LOWER_WORD.search(name)
+    )
 
 
 def _choose_dataset(named: _Named, subject: Subject, caption: Caption) -> None:
@@ -234,6 +273,8 @@ def _choose_dataset(named: _Named, subject: Subject, caption: Caption) -> None:
 
 def _choose_metric(named: _Named, subject: Subject, caption: Caption) -> Guess | None:
     dataset = subject.dataset.name if subject.dataset else None
+    if not named.metrics and named.averages_datasets and len(caption.metrics) != 1:
+        return Guess("Average Score", 0.85, "header")
     if not named.metrics:
         return caption.metric(dataset) or caption.metric(subject.part_of)
     inner = named.metrics[-1]
@@ -257,7 +298,7 @@ def _is_score(across: Path, named: _Named, caption: Caption) -> bool:
             return True
         if lexicon.STATISTIC.search(label.text):
             return False
-        is_plain = not named.metrics or named.metrics[-1].certainty < 0.9
+        is_plain = not named.metrics or named.metrics[-1].certainty < _SURE
         if is_plain and level.is_innermost and lexicon.HYPERPARAMETER.fullmatch(label.text):
             return len(label.text) == 1 and len(across) > 1
     return True

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kg.extract.document import Cell, Document
+from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.captions import Caption
 from kg.extract.interpretation.claims import Claim
 from kg.extract.interpretation.entrants import Entrant, find_entrants, name_entrants
@@ -18,7 +19,8 @@ from kg.ontology.records import Direction, Kind, MetricKind
 
 _NOT_QUALITY = 0.45
 """Sizes and speeds depend on more than the dataset that the table names."""
-_AMBIGUOUS = 0.55
+_SAME_AS_OTHER_MODEL = 0.8
+_AMBIGUOUS = 0.5
 """Two cells that read the same show that something which tells them apart was missed."""
 _OUT_OF_RANGE = 0.3
 _PERCENTAGES = frozenset(
@@ -68,10 +70,14 @@ def _claims(
         for index, _, entrant, column in readings
     ]  # fmt: skip
     repeats = Counter(identities)
+    repeats_in_line = Counter(zip((reading[2] for reading in readings), identities, strict=True))
     for (index, cell, entrant, column), identity in zip(readings, identities, strict=True):
         subject = column.subject
         confidence = layout.certainty * entrant.certainty * column.certainty
-        confidence *= _AMBIGUOUS if repeats[identity] > 1 else 1.0
+        if repeats[identity] > 1:
+            confidence *= (
+                _AMBIGUOUS if repeats_in_line[entrant, identity] > 1 else _SAME_AS_OTHER_MODEL
+            )
         confidence *= _OUT_OF_RANGE if _is_implausible(cell, column) else 1.0
         kind: Kind = "difference" if cell.signed and cell.change is None else subject.kind
         yield Claim(
@@ -113,6 +119,7 @@ def _read_cells(layout: Layout, entrants: list[Entrant], paper: PaperContext) ->
             or header.label.conditions
             or header.label.split
             or header.label.is_difference
+            or lexicon.COUNT_LINE.match(header.label.text)
         )
         along_key = tuple((header.label.raw, header.level) for header in along)
         for index, cell in entrant.line.cells.items():
@@ -166,7 +173,9 @@ def _conditions_by_cell(
     }
     settings: dict[Entrant, dict[str, str]] = {entrant: {} for _, _, entrant, _ in readings}
     for index, cell, entrant, column in readings:
-        if not column.subject.is_score and headings.get(index):
+        if not column.subject.is_score and lexicon.HYPERPARAMETER.fullmatch(
+            headings.get(index, "")
+        ):
             settings[entrant][headings[index].lower()] = cell.text
     by_cell = {}
     for index, cell, entrant, column in readings:

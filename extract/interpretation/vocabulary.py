@@ -88,6 +88,11 @@ class Vocabulary:
                 return measure or None
         return None
 
+    def measures(self, dataset: str) -> set[str]:
+        """The measures that the catalogue has for a dataset."""
+        known = self.dataset(dataset)
+        return {measure for _, measure in known.tasks} if known else set()
+
     def _add_listed(self) -> None:
         table = files("kg.extract.interpretation") / "benchmarks.tsv"
         lines = table.read_text(encoding="utf-8").splitlines()
