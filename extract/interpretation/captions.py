@@ -14,13 +14,17 @@ from kg.extract.interpretation.text import plain, sentences
 from kg.ontology.records import Direction, Split
 
 _DEV = re.compile(
-    r"(?<!test-)(?<!test )(?<!cross.)\b(?:dev|development|val|validation|minival)(?:20\d\d)?\b",
+    r"(?<!test-)(?<!test )(?<!cross.)\b(?:dev|development|val|validation|"
+    r"minival)(?:20\d\d)?\b(?!\.? loss)",
     re.I,
 )
 _TEST = re.compile(
-    r"\btest(?:ing)?(?:20\d\d)?\b(?![- ]time)(?<![t ]-test)|\btest-(?:dev|std)", re.I
+    r"\btest(?:ing)?(?:20\d\d)?\b(?![- ](?:time|the|our))(?<![t ]-test)|\btest-(?:dev|std)", re.I
 )
-_ON_SET = re.compile(r"\bon (?:\S+ ){1,4}(?:sets?|splits?)\b")
+_ON_SET = re.compile(
+    r"\b(?:on|of|for) (?:\S+ ){1,4}(?:sets?|splits?|data)\b|\b(?:val20\d\d|test-dev|minival)\b|"
+    r"\b(?:test|dev|validation) (?:set )?(?:acc|results|perf|err|scores|F1)"
+)
 _COST = re.compile(
     r"latency|run(?:ning)? ?times?|(?:training|inference) (?:time|speed)|throughput|memory|flops",
     re.IGNORECASE,
@@ -58,9 +62,11 @@ class Caption:
 
     @cached_property
     def split(self) -> Split | None:
-        explicit = [match[0] for text in self._mentions[:1] for match in _ON_SET.finditer(text)]
-        for text in (self.lead, self.text, " ".join(explicit)):
-            is_dev, is_test = _DEV.search(text), _TEST.search(text)
+        """Past the first sentence, `test` and `validation` count only in `on the test set`."""
+        for text in (self.text, *self._mentions[:1]):
+            phrases = " ".join(_ON_SET.findall(text))
+            named = f"{self.lead} {phrases}" if text is self.text else phrases
+            is_dev, is_test = _DEV.search(named), _TEST.search(named)
             if is_dev or is_test:
                 return None if is_dev and is_test else "dev" if is_dev else "test"
         return None
@@ -73,15 +79,18 @@ class Caption:
     @cached_property
     def datasets(self) -> list[str]:
         """Those that the caption names as evaluated on."""
-        return self._paper.datasets.evaluated_in(self.lead) or self._paper.datasets.evaluated_in(
-            self.text
-        )
+        return self._lead_datasets or self._paper.datasets.evaluated_in(self.text[len(self.lead) :])
+
+    @cached_property
+    def _lead_datasets(self) -> list[str]:
+        return self._paper.datasets.evaluated_in(self.lead)
 
     @cached_property
     def dataset(self) -> Guess | None:
         if self.datasets:
             is_sole = len(self.datasets) == 1
-            return Guess(self.datasets[0], 0.96 if is_sole else 0.4, "caption")
+            sureness = 0.96 if self._lead_datasets else 0.82
+            return Guess(self.datasets[0], sureness if is_sole else 0.4, "caption")
         if self.is_averaged:
             return None
         mentioned = self._paper.datasets.evaluated_in(" ".join(self._mentions))
@@ -90,6 +99,8 @@ class Caption:
             return Guess(mentioned[0], 0.8, "sentence that cites the table")
         if len(in_heading) == 1:
             return Guess(in_heading[0], 0.8, "section heading")
+        if name := self._paper.datasets.before_results(self.lead):
+            return Guess(name, 0.55, "caption")
         if main := self._paper.main_dataset:
             return Guess(
                 main, 0.9 if main in self._paper.own.datasets else 0.65, "paper's only dataset"
@@ -98,7 +109,11 @@ class Caption:
 
     @cached_property
     def metrics(self) -> list[str]:
-        return self._metrics_in(self.lead) or self._metrics_in(self.text)
+        return self.lead_metrics or self._metrics_in(self.text[len(self.lead) :])
+
+    @cached_property
+    def lead_metrics(self) -> list[str]:
+        return self._metrics_in(self.lead)
 
     def metric(self, dataset: str | None) -> Guess | None:
         if dataset not in self._metric_by_dataset:
@@ -111,14 +126,17 @@ class Caption:
             fitting = [metric for metric in self.metrics if usual and usual in metric]
             return Guess((fitting or self.metrics)[0], 0.7 if fitting else 0.4, "caption")
         if self.metrics:
-            return Guess(self.metrics[0], 0.95 if self._metrics_in(self.lead) else 0.8, "caption")
+            return Guess(self.metrics[0], 0.95 if self.lead_metrics else 0.85, "caption")
         if cost := _COST.search(self.lead):
             return Guess(cost[0].capitalize(), 0.7, "caption")
         mentioned = [metric for metric in self._mentioned_metrics if metric != "Error"]
         if len(mentioned) == 1 and (not usual or usual in mentioned[0]):
             return Guess(mentioned[0], 0.9 if usual else 0.75, "sentence that cites the table")
         if usual:
-            return Guess(usual, 0.8, "dataset's usual metric")
+            is_supported = self._paper.uses_metric(usual) or self._paper.vocabulary.is_listed(
+                dataset or ""
+            )
+            return Guess(usual, 0.85 if is_supported else 0.5, "dataset's usual metric")
         if main := self._paper.main_metric(dataset):
             return Guess(main, 0.7, "paper's only metric")
         return None

@@ -44,7 +44,9 @@ _STUDY_ABSTRACT = re.compile(
     r"(?:\d+|five|six|seven|eight|nine|ten|eleven|twelve|range of|several|various|multiple) "
     r"(?:[\w-]+ ){0,4}(?:models|systems|\w*LLMs|\w*LMs|agents)\b"
 )
-_GENERIC_ENDING = re.compile(r" (?:LLMs?|Transformers?|Networks?|Nets?|Models?|Framework)$")
+_GENERIC_ENDING = re.compile(
+    r" (?:LLMs?|Transformers?|Networks?|Nets?|Models?|Framework)$|(?<=[A-Z]{3})s$"
+)
 _NOT_A_NAME = re.compile(
     r"(?:LLMs?|MLLMs?|L?VLMs?|LMs?|NLP|AI|RL|ML|[23]D|CNNs?|RNNs?|GNNs?|GANs?|DNNs?|LSTMs?|MLPs?|"
     r"SOTA|SoTA|QA|NER|NMT|ASR|SSL|RAG|CoT|SFT|GPUs?|RGB|VQA|NAS|UDA|OOD|GCNs?|VAE|IoU|PyTorch|"
@@ -58,6 +60,7 @@ _SIZE_SUFFIX = re.compile(r"\++|v?\d+[a-z]?|base|large|small|tiny|xl|[a-z]")
 _LONGEST_TITLE_NAME = 4
 _LONGEST_NAME_TOKENS = 7
 _POSSESSED_OFTEN = 3
+_SHORT_NAME = 2
 
 
 @dataclass(slots=True)
@@ -160,6 +163,8 @@ def _announced(text: str, *, is_abstract: bool) -> list[tuple[str, bool]]:
         if is_abstract and not found:
             found += filter(None, [_APPOSITION.search(clause) or _abbreviation_of_name(clause)])
         for name in found:
+            if len(name[1]) <= _SHORT_NAME and not is_abstract:
+                continue
             if name.re is _DIRECT and not _stands_alone(name[1], clause[name.end() :]):
                 continue
             names.append((plain(name[1]), _is_data(head, name[1], clause[name.end() :])))

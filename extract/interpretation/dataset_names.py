@@ -11,8 +11,10 @@ from kg.extract.interpretation.text import is_coined, name_key, plain
 from kg.extract.interpretation.vocabulary import KnownDataset, Vocabulary
 from kg.ontology.metrics import find_measures
 
-_WORD = r"\w(?:[\w+&']|[-./](?=\w))*"
-_NAME_WORD = r"(?:[A-Z]|[a-z]{1,5}-?[A-Z]|\d+[A-Z]|ogb|enwik|text8)(?:[\w+&']|[-./](?=\w))*"
+_WORD = r"\w(?:[\w+&']|[-/](?=\w)|(?<=\d)\.(?=\d))*"
+_NAME_WORD = (
+    r"(?:[A-Z]|[a-z]{1,5}-?[A-Z]|\d+[A-Z]|ogb|enwik|text8)(?:[\w+&']|[-/](?=\w)|(?<=\d)\.(?=\d))*"
+)
 NAME = rf"(?<![\w-]){_NAME_WORD}(?: (?:{_NAME_WORD}|v?\d+(?:\.\d)?(?![\w%]|[.-]\w))){{0,4}}"
 """A run of capitalised words, with the years and versions among them."""
 _NAMES = re.compile(NAME)
@@ -43,6 +45,7 @@ _ON_NAME = re.compile(
     rf"(?:(?<!based )(?<!study )(?<!studies )(?<!lation )\b[Oo]n (?:[Tt]he |our )?|"
     rf"\b(?:for|of|in) (?:the )?(?={NAME} (?:val|test|dev|data ?set|benchmark)))({NAME})"
 )
+_BEFORE_RESULTS = re.compile(rf"({NAME}) (?:results|leaderboard)")
 _NEXT_NAME = re.compile(rf"(?:,? and|,| &) (?:the )?({NAME})(?=[,.]| and | data| bench|$)")
 _TRAILING_WORDS = re.compile(
     r"(?: (?:Data ?[Ss]ets?|Benchmarks?|Corpus|Test|Val|Validation|Dev|Sets?|Tasks?|With|Using|"
@@ -128,6 +131,12 @@ class DatasetNames:
         first = min((mention.start for mention in introduced), default=0)
         kept = [m for m in mentions if m.start >= first or name_key(m.name) in lexicon.SUITES]
         return list(dict.fromkeys(m.name for m in sorted(kept + introduced, key=lambda m: m.start)))
+
+    def before_results(self, text: str) -> str | None:
+        """The new name in `X results`, which may be a dataset's."""
+        match = _BEFORE_RESULTS.search(text)
+        name = _LEADING_WORDS.sub("", match[1]) if match else ""
+        return name if is_coined(name) and self._is_new_dataset(name, is_called_one=False) else None
 
     def _listed(
         self, first: re.Match[str], known: list[DatasetMention]

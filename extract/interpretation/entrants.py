@@ -11,7 +11,7 @@ from kg.ontology.records import Role
 
 _STEM = re.compile(r"[^\s(,]+")
 _NUMBERING = re.compile(r"^(?:\(?\d{1,2}[.):]|\([a-z]\)|[a-z]\)) +")
-_OURS_ASIDE = re.compile(r"[(\[] ?(?:our|proposed|this)[^()\[\],]*[)\]]", re.IGNORECASE)
+_OURS_ASIDE = re.compile(r"[(\[] ?(?:our|prop|this)[^()\[\],]*[)\]]", re.IGNORECASE)
 
 
 @dataclass(slots=True, eq=False)
@@ -26,6 +26,8 @@ class Entrant:
     says_ours: bool = False
     base: "Entrant | None" = None
     """The entrant that a label such as `+ rerank` continues."""
+    is_variant: bool = False
+    """Whether it stands in an ablation table, where labels name only what differs."""
     role: Role = "baseline"
     certainty: float = 0.0
     reason: str = ""
@@ -112,13 +114,13 @@ def _name(entrant: Entrant, method: str | None, paper: PaperContext) -> str | No
     if is_ours and method and lexicon.FULL_MODEL.fullmatch(text):
         return method
     if (
-        entrant.role == "ablation"
+        (entrant.role == "ablation" or (is_ours and entrant.is_variant))
         and method
         and not entrant.says_ours
         and not paper.own.model_in(text)
     ):
         return f"{method} {text}" if text.startswith("(") else f"{method} ({text})"
-    return text
+    return text.strip("()") if lexicon.OURS.fullmatch(text.strip("()")) else text
 
 
 def _backbone(entrant: Entrant) -> str | None:
@@ -137,5 +139,5 @@ def _resolve_ours(text: str, method: str | None, paper: PaperContext) -> str:
     if rest and (paper.own.model_in(rest) or (is_adjective and is_coined(rest))):
         return rest[1:-1] if rest[0] == "(" and rest[-1] == ")" else rest
     if method and name_key(method) not in name_key(text):
-        return tidy(lexicon.OURS.sub(lambda _: method, text, count=1))
+        return tidy(lexicon.OURS.sub(lambda _: method, text, count=1)) if rest else method
     return text

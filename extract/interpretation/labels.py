@@ -26,6 +26,7 @@ _PART_LETTER = re.compile(r"^\([a-z]\) (?=\S)")
 _METRIC_ENDING = re.compile(
     r"\w(?:IoU|IOU|MSE|AUC|Acc|FID|PSNR|SSIM|WER|BLEU|Score)\b|\b[a-z]{1,2}AP\b|\w@(?:\d+|[kK])$"
 )
+_NAMED_SPLIT = re.compile(r"(?:test|val|dev)-\w+", re.IGNORECASE)
 _ITEM_COUNT = re.compile(r"\d+(?: (?:datasets|tasks))?")
 
 
@@ -113,6 +114,8 @@ def _read_piece(piece: str, label: Label, datasets: DatasetNames) -> str:
     piece = _LINK_WORDS.sub("", tidy(piece).strip("-_/ ")) if len(piece) > 2 else piece.strip()
     if not any(map(str.isalnum, piece)):
         return ""
+    if label.split and _NAMED_SPLIT.fullmatch(piece):
+        return piece
     if lexicon.AVERAGE.fullmatch(piece):
         label.is_average = True
         return ""
@@ -124,7 +127,7 @@ def _read_piece(piece: str, label: Label, datasets: DatasetNames) -> str:
         if _ARROW.search(piece):
             label.dataset = _ARROW.sub(" → ", piece)
             return ""
-        around = around.strip(". ")
+        around = lexicon.TASK_WORDS.sub("", around).strip(". ")
         if around and not find_measures(around) and not lexicon.AVERAGE.fullmatch(around):
             label.dataset = datasets.spelling(piece)
             return ""

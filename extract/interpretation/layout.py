@@ -1,6 +1,7 @@
 """What each level of a table's headers holds: models, datasets, metrics or settings."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -107,7 +108,7 @@ def find_layout(table: Table, paper: PaperContext) -> Layout:
     axis = models.axis if models else _axis_of_variants(list(levels.values()))
     if models:
         _add_uneven_model_levels(models, evidence)
-        _mark_training_data(models, list(rows.values()))
+        _mark_attributes(models, list(rows.values()))
     _note_datasets_by_axis(list(levels.values()))
     rival = max((value for level, value in evidence.items() if level.axis != axis), default=0.0)
     margin = evidence[models] - max(rival, 0.0) if models else 0.0
@@ -166,6 +167,7 @@ def _model_evidence(level: Level, paper: PaperContext) -> float:
         + 0.5 * share(is_coined)
         - 4.0 * (1 - len(names) / len(labels))
         - 3.0 * share(is_setting)
+        - 4.0 * share(lexicon.GROUP_OF_MODELS.search)
         - 4.0 * share(lexicon.PUBLICATION.fullmatch)
         - 1.0 * (len(labels) == 1)
         - 2.0 * (sum(map(_is_dataset, labels)) >= max(2, len(labels) / 4))
@@ -219,6 +221,8 @@ def _content(level: Level) -> Holds:
         return Holds.SOURCES
     if lexicon.TRAINING_HEADING.search(heading):
         return Holds.SETTINGS
+    if lexicon.BACKBONE_HEADING.fullmatch(heading):
+        return Holds.BACKBONES
     level.short_metrics = conventional_names(label.text for label in level.labels.values())
     telling = [label for label in level.labels.values() if _tells_content(label)]
     enough = max(1.0, _TELLING_SHARE * len(telling))
@@ -245,15 +249,24 @@ def _tells_content(label: Label) -> bool:
     return bool(label.dataset or label.rest) and not lexicon.HYPERPARAMETER.fullmatch(label.text)
 
 
-def _mark_training_data(models: Level, rows: list[Line]) -> None:
-    """A dataset to the right of the model is what it was trained on, unless headed otherwise."""
+def _mark_attributes(models: Level, rows: list[Line]) -> None:
+    """What stands right of a model describes it, as its training data does, unless it varies."""
+    values: dict[Level, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for row in rows:
         levels = [header.level for header in row.path]
-        for level in levels[levels.index(models) + 1 :] if models in levels else ():
-            if level.holds is Holds.DATASETS and not lexicon.DATASET_HEADING.fullmatch(
-                level.heading
-            ):
-                level.holds = Holds.SETTINGS
+        at = levels.index(models) if models in levels else len(levels)
+        for label, level in row.path[at + 1 :]:
+            values[level][row.path[at].label.raw].add(label.raw)
+    for level, by_model in values.items():
+        varies = 2 * sum(len(labels) > 1 for labels in by_model.values()) > len(by_model)
+        if level.holds is Holds.DATASETS:
+            is_attribute = not lexicon.DATASET_HEADING.fullmatch(level.heading) and (
+                bool(level.heading) or not varies
+            )
+        else:
+            is_attribute = level.holds is Holds.SUBSETS and not varies
+        if is_attribute:
+            level.holds = Holds.SETTINGS
 
 
 def _join_broken_name(labels: tuple[str, ...], paper: PaperContext) -> tuple[str, ...]:

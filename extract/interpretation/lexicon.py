@@ -29,19 +29,31 @@ TRAINING_HEADING = _whole(
 BACKBONE_HEADING = _whole(
     r"backbones?|encoders?|base (?:model|llm)s?|arch\.?|architectures?|llms?|networks?|plms?"
 )
-_VENUE = r"(?:cvprw?|iccvw?|eccv|neurips|nips|icml|iclr|aaai|ijcai|acl|emnlp|naacl|t?pami|wacv|bmvc|kdd|sigir|miccai|ijcv|tip|tmm|tcsvt|tgrs|(?:acm ?)?mm|icassp|icra|iros|corl|www|arxiv)[ '’‘,-]*(?:20)?\d\d"
+_VENUE = (
+    r"(?:cvprw?|iccvw?|eccv|neurips|nips|icml|iclr|aaai|ijcai|acl|emnlp|naacl|t?pami|wacv|bmvc|kdd|"
+    r"sigir|miccai|ijcv|tip|tmm|tcsvt|tgrs|(?:acm ?)?mm|icassp|icra|iros|corl|www|"
+    r"arxiv)[ '’‘,-]*(?:20)?\d\d"
+)
 PUBLICATION = _whole(
     rf"venues?|years?|ref\.?|references?|publications?|pub\.?|published|conference|{_VENUE}"
 )
 VENUE_AFTER_NAME = re.compile(
     rf"(?<=\S)[ ,]*(?:[(\[]|_\{{|\^\{{| ){_VENUE}\b[)\]}}]?", re.IGNORECASE
 )
+GROUP_OF_MODELS = _whole(
+    r"models|methods|baselines|(?<!this )works?|approaches|systems|\w*LLMs|\w*LMs"
+)
+TASK_WORDS = _whole(
+    r"(?:(?:image|object|semantic|instance|video|text|[23]d|action) )?(?:classification|detection|"
+    r"segmentation|retrieval|captioning|recognition|generation|det\.|seg\.|cls\.)"
+)
 ROW_NUMBER = re.compile(r"#|no\.?|id|idx|index|row|exp\.?|line|rank", re.IGNORECASE)
 BETTER = _whole(r"(?:the )?(higher|larger|lower|smaller)(?: \w+){0,3} better")
 OURS = _whole(
     r"ours?(?: (?:proposed |full |final |best )?(?:models?|methods?|approach(?:es)?|systems?|"
     r"results?|work|framework|network|algorithm))?|(?:in )?this (?:work|paper|study)|"
-    r"(?:the )?proposed(?: (?:models?|methods?|approach|system|framework|network|algorithm))?"
+    r"(?<=\()prop\.|(?:the )?proposed(?: (?:models?|methods?|approach|system|framework|network|"
+    r"algorithm))?"
 )
 RERUN = _whole(
     r"our (?:re-?)?(?:impl\w*|run|reprod\w*|repro|baselines?|eval\w*|replica\w*)|re-?impl\w*|"
@@ -102,7 +114,8 @@ HYPERPARAMETER = re.compile(
     r"|embedding |crop |patch |test )?(?:epochs?|ep\.?|layers?|depth|width|heads?|lr|steps?|"
     r"learning rate|batch(?: size)?|bs|iter(?:ation)?s?\.?|dim(?:ension)?s?\.?|d-?model|d-?ff|"
     r"res(?:olution|\.)?|frames?|views?|crops?|clips?|tokens?|dropout|stride|"
-    r"years?|seeds?|shots?|bits?|channels?|blocks?|schedule|sched\.?|temperature|weight decay|"
+    r"years?|(?-i:[Ss]eeds?)|shots?|bits?|channels?|blocks?|schedule|sched\.?|temperature|"
+    r"weight decay|"
     r"points?|input|data|scale|threshold|gpus?|beam(?: size)?|[a-eg-oqs-zα-γε-ορ-ω]|[KNTLD])",
     re.IGNORECASE,
 )
@@ -113,7 +126,8 @@ STATISTICS_CAPTION = _whole(
     r" of (?:\w+ ){0,4}(?:data ?sets?|corpus|corpora|benchmarks?|data)|data ?sets? used|"
     r"(?:data ?set|training|implementation|architecture|network|model) (?:details|summary|"
     r"settings?|configurations?|specifications?|overview|information|splits?)|"
-    r"comparison (?:of|with|between|to) (?:\w+ ){0,4}(?:data ?sets|corpora)|notations?"
+    r"comparison (?:of|with|between|to) (?:(?!on |across |over |in |for )\w+ ){0,4}(?:data ?sets|"
+    r"corpora)|notations?"
 )
 RESULTS_CAPTION = _whole(
     r"results?|performances?|accurac(?:y|ies)|ablations?|evaluations?|state-of-the-arts?|sota|"

@@ -16,7 +16,9 @@ _ORDINARY_WORDS = re.compile(
     r"[Ss]ensitivity(?= (?:of|to|analysis))|[Dd]ecay|std|stdev|[Ss]tandard (?:deviation|error)s?|"
     r"error bars?|[Ss]cores?(?<!ion [Ss]core)(?<!F.score)(?<!CLIP score)|(?:full|mixed|"
     r"half)[- ]precision|[Cc]ross[- ][Ee]ntropy|correlation between|[Rr]ecall that|"
-    r"[Ee]rror analysis|[Ff]orgetting|KL|ASR|SNR|AR|jitter|[Aa]vg(?!@)|[Pp]ass(?!@| ?rate)|Figure|"
+    r"[Ee]rror analysis|(?<![Aa]verage )[Ff]orgetting|KL|FD|ASR|SNR|AR|jitter|[Aa]vg(?!@)|"
+    r"[Pp]ass(?!@|"
+    r" ?rate)|Figure|"
     r"Table)\b(?: \d+\b)?"
 )
 _MEAN_OF_RUNS = re.compile(r"\b(?:average|mean|avg\.?|overall) (?=acc)", re.IGNORECASE)
@@ -70,7 +72,7 @@ def metric_name(text: str) -> str:
         return text
     after = [word for word in words[mentions[-1].end :] if word not in ("@", "score", "scores")]
     if not after:
-        return measure.name
+        return f"{measure.name}k" if measure.name.endswith("@") else measure.name
     if len(after) == 1 and (after[0][0].isdigit() or after == ["l"]):
         joiner = _JOINERS.get(measure.name, "@" if "@" in text or measure.name == "mAP" else None)
         return text if joiner is None else f"{measure.name}{joiner}{after[0].upper()}"
@@ -105,7 +107,7 @@ def _name_in_prose(words: tuple[str, ...], mention: Mention) -> str | None:
         takes_number = {"BLEU": ("1", "2", "3", "4"), "AP": ("25", "50", "75")}
         end += words[end - 1] == "@" or following[0] in takes_number.get(mention.measure.name, ())
     name = metric_name(" ".join(words[start:end]).replace(" @ ", "@"))
-    return mention.measure.name if name.islower() and start == mention.start else name
+    return metric_name(mention.measure.name) if name.islower() and start == mention.start else name
 
 
 def is_quality(metric: str) -> bool:

@@ -101,6 +101,10 @@ class PaperContext:
         del counts["Error"]
         return counts
 
+    def uses_metric(self, measure: str) -> bool:
+        """False if the paper says what it reports, and this is not among it."""
+        return not self._metrics or any(measure in name for name in self._metrics)
+
     def names_dataset_like(self, header: str) -> bool:
         """Whether a header shortens one of the paper's datasets, as `Hotpot-Full` does."""
         stems = (name_key(word) for word in re.split(r"[- ]", header))

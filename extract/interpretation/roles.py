@@ -57,8 +57,11 @@ def _learn_own_names(everyone: list[Entrant], paper: PaperContext) -> None:
     own = paper.own
     foreign = [e for e in everyone if e.is_cited and not e.says_ours]
     cited = {name_key(e.text) for e in foreign}
-    for key in cited & set(own.models):
-        if not name_key(paper.title).startswith(key):
+    for key, name in list(own.models.items()):
+        is_attributed = key in cited or (
+            name not in paper.document.abstract and paper.citation_of(name)[0]
+        )
+        if is_attributed and not name_key(paper.title).startswith(key):
             del own.models[key]
     cited |= {name_key(e.stem) for e in foreign}
     for text in dict.fromkeys(e.text for e in everyone if e.says_ours):
@@ -219,6 +222,7 @@ def _decide_ablation(
     """The full model is the one that is named so, or that repeats the paper's main scores."""
     names = Counter(entrant.text for entrant in entrants)
     for entrant in entrants:
+        entrant.is_variant = True
         values = _specific_values(entrant)
         repeats = bool(values) and 2 * len(values & own_scores) > len(values)
         is_plain = name_key(entrant.text) in paper.own.models or lexicon.OURS.fullmatch(

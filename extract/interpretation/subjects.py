@@ -12,10 +12,7 @@ from kg.extract.interpretation.text import is_coined, name_key
 from kg.ontology.metrics import main_measure
 from kg.ontology.records import Direction, Kind, Split
 
-_KIND_OF_MODELS = re.compile(
-    r"\b(?:models|methods|baselines?|works?|approaches|systems|\w*LLMs|\w*LMs|ours?|results)\b",
-    re.I,
-)
+_SAYS_WHOSE = re.compile(r"\b(?:baseline|ours?|results)\b", re.IGNORECASE)
 _MERE_HEADING = re.compile(
     r"\w+ metrics|(?:evaluation |test )?(?:metrics?|results?|performance|data ?sets?|benchmarks?|"
     r"tasks?|"
@@ -64,10 +61,9 @@ def read_subject(along: Path, across: Path, caption: Caption, paper: PaperContex
     """`along` are the headers of the model's own line, and `across` those of the other axis."""
     subject = Subject(conditions=dict(caption.conditions))
     named = _Named()
-    for header in along:
-        _read_header(header, subject, named, paper, is_along=True)
-    for header in across:
-        _read_header(header, subject, named, paper, is_along=False)
+    for path, is_along in ((along, True), (across, False)):
+        for header in _without_groups(path):
+            _read_header(header, subject, named, paper, is_along=is_along)
     _place_unknown(named, caption, paper)
     _choose_dataset(named, subject, caption)
     subject.metric = _choose_metric(named, subject, caption)
@@ -79,6 +75,14 @@ def read_subject(along: Path, across: Path, caption: Caption, paper: PaperContex
     )
     subject.is_score = not is_count and _is_score(across, named, caption)
     return subject
+
+
+def _without_groups(path: Path) -> Path:
+    """A task or category that stands before a dataset groups datasets, and is no subset."""
+    last = max(
+        (i for i, header in enumerate(path) if header.level.holds is Holds.DATASETS), default=0
+    )
+    return tuple(h for i, h in enumerate(path) if i >= last or h.level.holds is not Holds.SUBSETS)
 
 
 def _read_header(
@@ -107,7 +111,7 @@ def _condition(header: Header) -> tuple[str, str] | None:
     is_typed = label.metric or label.split or label.is_average or label.is_difference
     if level.holds is Holds.BACKBONES and (level.heading or not (is_typed or label.dataset)):
         return "backbone", label.text
-    is_split = label.split and not label.rest and not label.dataset
+    is_split = label.split in ("dev", "test") and not label.rest and not label.dataset
     if level.holds is not Holds.SETTINGS or is_split or (label.conditions and not label.rest):
         return None
     key = next((key for key, words in _CONDITION_KEYS.items() if words.search(level.heading)), None)
@@ -147,7 +151,11 @@ def _read_rest(
         _add_condition(subject, "setting", rest)
     elif label.dataset and not label.metric and lexicon.METRIC_HEADING.search(level.heading):
         named.metrics.append(Guess(rest, 0.8, "header"))
-    elif label.dataset or level.holds is Holds.SUBSETS:
+    elif (
+        label.dataset
+        or level.holds is Holds.SUBSETS
+        or (label.split and "-" in rest and named.datasets)
+    ):
         named.subsets.append(rest)
     elif level.holds is Holds.DATASETS and (level.is_innermost or not is_along or level.heading):
         named.datasets.append(_new_dataset(rest, paper))
@@ -155,7 +163,7 @@ def _read_rest(
         named.metrics.append(_new_metric(header))
     elif not is_along:
         named.unplaced.append((header, bool(named.datasets)))
-    elif not _KIND_OF_MODELS.search(rest):
+    elif not (lexicon.GROUP_OF_MODELS.search(rest) or _SAYS_WHOSE.search(rest)):
         _add_condition(subject, "setting", label.text)
 
 
@@ -168,7 +176,7 @@ def _new_dataset(name: str, paper: PaperContext) -> Guess:
 
 
 def _new_metric(header: Header) -> Guess:
-    """Beside known metrics, an abbreviation is one. An ordinary word may be a class or a setting."""
+    """Beside known metrics, an abbreviation is one, but an ordinary word may be a class."""
     name = _as_printed(header)
     is_abbreviation = is_coined(name) and not name.endswith(".")
     certainty = 0.95 if header.label.arrow else 0.82 if is_abbreviation else 0.55
@@ -191,12 +199,8 @@ def _place_unknown(named: _Named, caption: Caption, paper: PaperContext) -> None
     for header, follows_dataset in named.unplaced:
         label, level = header
         lacks_metric = level.is_innermost and not named.metrics
-        is_in_caption = (
-            is_coined(label.rest)
-            and label.rest in caption.lead
-            and len(label.rest) >= _LEAST_NAME_LENGTH
-        )
-        lacks_dataset = not named.datasets and (len(caption.datasets) != 1 or is_in_caption)
+        is_own_dataset = _is_dataset_in_own_right(label.rest, caption, paper)
+        lacks_dataset = not named.datasets and (len(caption.datasets) != 1 or is_own_dataset)
         if lacks_metric and label.arrow and not caption.metrics:
             named.metrics.append(Guess(_as_printed(header), 0.9, "header with an arrow"))
         elif lacks_dataset and _looks_like_dataset(label.rest, caption, paper):
@@ -220,6 +224,12 @@ def _has_other_metric(header: str, named: _Named, caption: Caption) -> bool:
     dataset = named.datasets[-1] if named.datasets else caption.dataset
     metric = caption.metric(dataset.name if dataset else None)
     return metric is not None and (metric.certainty > _SURE or not is_coined(header))
+
+
+def _is_dataset_in_own_right(name: str, caption: Caption, paper: PaperContext) -> bool:
+    if not is_coined(name) or len(name) < _LEAST_NAME_LENGTH:
+        return False
+    return name in caption.lead or paper.names_dataset_like(name)
 
 
 def _looks_like_dataset(name: str, caption: Caption, paper: PaperContext) -> bool:
@@ -279,7 +289,7 @@ def _choose_metric(named: _Named, subject: Subject, caption: Caption) -> Guess |
         return caption.metric(dataset) or caption.metric(subject.part_of)
     inner = named.metrics[-1]
     outer = named.metrics[-2].name if len(named.metrics) > 1 else None
-    stated = outer or (caption.metrics[0] if len(caption.metrics) == 1 else None)
+    stated = outer or (caption.lead_metrics[0] if len(caption.lead_metrics) == 1 else None)
     if inner.name.startswith("Top-") and "Error" in " ".join([outer or "", *caption.metrics]):
         return inner._replace(name=inner.name.replace("Accuracy", "Error"))
     if inner.name == "Score" and stated:

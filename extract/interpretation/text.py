@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 
 _SCRIPT = re.compile(r"\s?[\^_]\{([^{}]*)\}")
-_MARKS = re.compile(r"[†‡§¶⋆★☆∗♠♣♡♢♦◇◆⋄✝✦↑↓⇑⇓$]|\*+(?![A-Za-z])|^\*+")
+_MARKS = re.compile(r"[†‡§¶⋆★☆∗♠♣♡♢♦◇◆⋄✝✦↑↓⇑⇓$]|\*+(?![A-Za-z])|^\*+|-{3,}")
 _EMPTY_BRACKETS = re.compile(r"[(\[][\s,;/]*[)\]]")
 _NOT_IN_KEY = re.compile(r"[^\w+]|_")
 _VERSION_LETTER = re.compile(r"v(?=\d)")

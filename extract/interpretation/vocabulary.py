@@ -88,6 +88,10 @@ class Vocabulary:
                 return measure or None
         return None
 
+    def is_listed(self, dataset: str) -> bool:
+        known = self.dataset(dataset)
+        return bool(known and known.listed_metric)
+
     def measures(self, dataset: str) -> set[str]:
         """The measures that the catalogue has for a dataset."""
         known = self.dataset(dataset)
