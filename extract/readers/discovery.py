@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from kg.extract.readers.latex.macros import expand_macros
 from kg.extract.readers.latex.sources import (
     TEX_SUFFIXES,
     FolderFiles,
@@ -16,8 +17,10 @@ from kg.ontology.errors import UnreadablePaperError
 
 PAPER_SUFFIXES = (".pdf", ".tei", ".tar", ".tgz", ".gz", ".zip", *TEX_SUFFIXES)
 SNIFFED_BYTES = 2048
-ARXIV_NAME = re.compile(r"(?:arXiv-)?(\d\d(?:0[1-9]|1[0-2])\.\d{4,5})(?:v(\d{1,2}))?(?![\d])")
+# A paper may come with a supplement and a letter. A folder with more is a collection of papers.
+MAX_MAIN_FILES = 3
 
+_ARXIV_NAME = re.compile(r"(?:arXiv-)?\d{4}\.\d{4,5}(?:v\d{1,2})?")
 _GRAPHIC = re.compile(r"\\include(?:graphics|pdf)\*?\s*(?:\[[^\]]*\]\s*)?\{+([^{}]*)\}")
 _NAMES_OTHER_FILES = re.compile(rb"\\(?:input|include|subfile|(?:sub)?import)")
 
@@ -53,19 +56,15 @@ def _papers_in(folder: Path) -> list[Path]:
         parts |= inputs
         parts |= {p for stem in figures for p in pdfs.get(stem, ()) if source.parent in p.parents}
         mains.setdefault(source.parent, []).append(source)
-    projects = {parent for parent, inside in mains.items() if _is_project(inside, parts)}
-    for fragment in fragments:
-        if not projects.isdisjoint(fragment.parents):
-            parts.add(fragment)
+    holders = {folder for part in parts for folder in part.parents}
+    projects = {f for f, inside in mains.items() if f in holders and len(inside) <= MAX_MAIN_FILES}
+    figure_folders = {part.parent for part in parts if part.suffix.lower() == ".pdf"} - set(mains)
+    # Projects keep drafts and figures that they no longer use.
+    parts |= {draft for draft in fragments if not projects.isdisjoint(draft.parents)}
+    parts |= {pdf for same in pdfs.values() for pdf in same if pdf.parent in figure_folders}
     # A project's compiled PDF is the same paper again.
     parts |= {main.with_suffix(".pdf") for parent in projects for main in mains[parent]}
     return [file for file in files if file not in parts]
-
-
-def _is_project(mains: list[Path], parts: set[Path]) -> bool:
-    """Whether a folder is one paper's, so that its unused drafts are no papers."""
-    folder = mains[0].parent
-    return len(mains) <= 3 and any(folder in part.parents for part in parts)
 
 
 def _inspect(source: Path, with_figures: bool) -> tuple[set[Path], set[str], bool]:
@@ -78,9 +77,9 @@ def _inspect(source: Path, with_figures: bool) -> tuple[set[Path], set[str], boo
             return set(), set(), True
         joiner = Joiner(FolderFiles(source.parent), source.name, data)
         text = joiner.join()
+        names = _GRAPHIC.findall(expand_macros(text)[0]) if with_figures else []
     except (OSError, UnreadablePaperError):
         return set(), set(), True
-    names = _GRAPHIC.findall(text) if with_figures else []
     figures = {re.sub(r"(?i)\.pdf$", "", name.strip().rpartition("/")[2]) for name in names}
     figures |= {f"{name.removesuffix('.eps')}-eps-converted-to" for name in figures}
     return {source.parent / name for name in joiner.used} - {source}, figures, True
@@ -103,7 +102,7 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
 
 
 def _may_be_paper(file: Path) -> bool:
-    if file.suffix.lower() in PAPER_SUFFIXES or ARXIV_NAME.fullmatch(file.name) or file.is_dir():
+    if file.suffix.lower() in PAPER_SUFFIXES or _ARXIV_NAME.fullmatch(file.name) or file.is_dir():
         return True
     if file.suffix.lower() != ".xml" or not file.is_file():
         return False

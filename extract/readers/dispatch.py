@@ -19,14 +19,16 @@ def read_document(path: Path, grobid_url: str | None = None) -> Document:
     """
     try:
         document = read_latex(path) if path.is_dir() else _read_file(path, grobid_url)
-        if document.paper.sha256 is not None:
-            return document
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "sha256").hexdigest()
+        return document if document.paper.sha256 else _with_digest(document, path)
     except FileNotFoundError as error:
         raise UnreadablePaperError("there is no such file") from error
     except OSError as error:
         raise UnreadablePaperError(f"it cannot be read ({error.strerror or error})") from error
+
+
+def _with_digest(document: Document, path: Path) -> Document:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
     return replace(document, paper=replace(document.paper, sha256=digest))
 
 
@@ -39,14 +41,14 @@ def _read_file(path: Path, grobid_url: str | None) -> Document:
     if not head.strip() and len(head) < SNIFFED_BYTES:
         raise UnreadablePaperError("the file is empty")
     if is_archive(head) and suffix != ".pdf":
-        return read_latex(path)
+        return _with_digest(read_latex(path), path)
     if head.startswith(b"%PDF-") or (b"%PDF-" in head and suffix not in TEX_SUFFIXES):
         return _read_pdf(path, grobid_url)
     if b"<TEI" in head or suffix in (".xml", ".tei"):
         from kg.extract.readers.tei import read_tei
 
         return read_tei(path)
-    if suffix in TEX_SUFFIXES or b"\\documentclass" in head or is_archive(head):
+    if suffix in TEX_SUFFIXES or b"\\documentclass" in head:
         return read_latex(path)
     if suffix == ".pdf":
         return _read_pdf(path, grobid_url)

@@ -43,6 +43,7 @@ class _Macro:
 class _Input:
     text: str
     position: int = 0
+    lacks_fi: bool = False
 
 
 def expand_macros(source: str) -> tuple[str, list[str]]:
@@ -79,14 +80,10 @@ class _Expander:
         return "".join(self._output)
 
     def _emit(self, text: str) -> None:
+        last = self._output[-1] if self._output else ""
         if text:
-            if (
-                text[0].isalpha()
-                and self._output
-                and _ENDS_IN_COMMAND.search(self._output[-1][-40:])
-            ):
-                self._output.append(" ")
-            self._output.append(text)
+            is_joined = text[0].isalpha() and _ends_in_command(last, len(last))
+            self._output.append(f" {text}" if is_joined else text)
 
     def _is_switch(self, name: str) -> bool:
         return name.startswith("if") or (
@@ -216,7 +213,7 @@ class _Expander:
             self._emit(self._argument())
         elif name == "newif":
             self._switches[self._argument().strip().removeprefix("\\")] = False
-        elif name == "if" and current.text[current.position :][:2].strip() == "0":
+        elif name == "if" and current.text[current.position : current.position + 2].strip() == "0":
             _skip_branch(current)
         elif name in self._switches:
             if self._switches[name] or _skip_branch(current) == "else":
@@ -245,6 +242,10 @@ _HANDLED = (
 )
 
 
+def _ends_in_command(text: str, end: int) -> bool:
+    return _ENDS_IN_COMMAND.search(text, max(0, end - 40), end) is not None
+
+
 def _substitute(body: str, values: list[str]) -> str:
     def value(parameter: re.Match[str]) -> str:
         if parameter[1] == "#":
@@ -252,7 +253,7 @@ def _substitute(body: str, values: list[str]) -> str:
         if body[parameter.start() - 1 : parameter.start()] == "\\":
             return parameter[0]
         text = values[int(parameter[1]) - 1] if int(parameter[1]) <= len(values) else ""
-        joins_command = text[:1].isalpha() and _ENDS_IN_COMMAND.search(body, 0, parameter.start())
+        joins_command = text[:1].isalpha() and _ends_in_command(body, parameter.start())
         return f" {text}" if joins_command else text
 
     return _PARAMETER.sub(value, body) if "#" in body else body
@@ -261,6 +262,8 @@ def _substitute(body: str, values: list[str]) -> str:
 def _skip_branch(current: _Input) -> str | None:
     """Moves past the `\\else` or `\\fi` that ends this branch, and says which it was."""
     depth = 0
+    if current.lacks_fi:
+        return None
     for token in _CONDITIONAL.finditer(current.text, current.position):
         if token[1].startswith("if"):
             depth += 1
@@ -269,4 +272,5 @@ def _skip_branch(current: _Input) -> str | None:
             return token[1]
         elif token[1] == "fi":
             depth -= 1
+    current.lacks_fi = True
     return None
