@@ -12,23 +12,32 @@ _NUMBER = r"(?:[A-Z][.\-]?)?\d{1,3}(?:[.\-–]\d{1,3}(?!\d))*[a-z]?|[IVXL]{1,7}|
 LABEL = re.compile(
     r"(?:(?:Supplementary|Supplemental|Suppl?\.|Extended Data|Appendix) ?)?"
     r"(?:(?P<table>T ?able|T ?ABLE|Tab\.|TAB\.|Tabelle|Tableau|Tabla|Tabela|表)"
-    r"|Figure|FIGURE|Fig\.?|FIG\.?|Algorithm|Listing|图|圖)"
-    rf" ?(?P<number>{_NUMBER})(?![A-Za-z\d])(?P<mark> ?[:.|：—–]| -(?= ))? ?"
+    r"|Figure|FIGURE|Fig\.?|FIG\.?|(?P<listing>Algorithm|Listing)|图|圖)"
+    rf" ?(?P<number>{_NUMBER})(?![A-Za-z\d]|-[a-z])(?P<mark> ?[:.|：—–]| -(?= ))? ?"
 )
 CONTINUED = re.compile(r"(?i)\(?\bcont(?:inued|\.|[’']?d)")
 _SENTENCE_GOES_ON = re.compile(r"[a-z,;)\]]|\([a-z]+\)(?:$|[.,]| [a-z])|& ")
-_LINE_PITCH = 1.5
-"""The most that a caption's second line lies under its first, in ems."""
+_LINE_PITCH, _WIDE_PITCH = 1.55, 2.1
+"""The most, in ems, that a caption's second line lies under its first; wide if one must follow."""
 
 
 @dataclass(slots=True, eq=False)
 class Caption(Rect):
     label: str
-    """`Table 3`, or empty for the caption of a figure."""
+    """`Table 3` or `Figure 2`."""
     text: str
     lines: list[Line]
     certain: bool
     """False if this may be a sentence, so that it needs no warning when no table is near."""
+
+    @property
+    def is_of_table(self) -> bool:
+        return self.label.startswith("Table")
+
+    @classmethod
+    def at(cls, across: Rect, height: float, beside: Line) -> "Caption":
+        """A place from which to look for a table that has no caption."""
+        return cls(across.left, height, across.right, height, "", "", [beside], False)
 
 
 def may_start_caption(text: str) -> bool:
@@ -52,6 +61,8 @@ def find_captions(layout: Layout) -> list[Caption]:
         found = None if line.angle else LABEL.match(line.text)
         if not found or _is_sentence(line.text, found):
             continue
+        if not found["table"] and not found["mark"] and len(line.phrases(1.2)) > 2:
+            continue  # A table's row, such as `Algorithm 1   0.52   0.61`.
         if index and _continues_paragraph(layout.lines[index - 1], line, found, layout):
             continue
         lines = _caption_lines(layout, index, found)
@@ -61,13 +72,17 @@ def find_captions(layout: Layout) -> list[Caption]:
         captions.append(
             Caption(
                 box.left, box.top, box.right, box.bottom,
-                f"Table {found['number']}" if found["table"] else "",
+                f"{_kind(found)} {found['number']}",
                 text[whole.end() :].strip(),
                 lines,
                 _is_certain(line, found, len(lines)),
             )
         )  # fmt: skip
     return captions
+
+
+def _kind(label: re.Match[str]) -> str:
+    return "Table" if label["table"] else "Listing" if label["listing"] else "Figure"
 
 
 def _is_certain(line: Line, label: re.Match[str], line_count: int) -> bool:
@@ -120,14 +135,19 @@ def _caption_lines(layout: Layout, index: int, label: re.Match[str]) -> list[Lin
         drop = line.baseline - last.baseline
         if line.angle or line.shared_width(box) < -2 * last.size:
             break
-        if abs(drop) < 0.7 * last.size and line.left > last.left and line.left > last.right - 20:
+        is_next = abs(line.left - last.right) < 2 * last.size and line.left > last.left
+        if abs(drop) < (0.95 if is_next else 0.7) * last.size and line.left > last.right - 20:
             if LABEL.match(line.text):
                 break
             lines[-1] = line_of(last.words + line.words)  # A formula broke the line.
             continue
         after_label = label_alone and len(lines) == 1
         size = max(last.size, lines[0].size)
-        limit = pitch + 0.25 * size if pitch else (2.1 if after_label else _LINE_PITCH) * size
+        mid_sentence = not last.text.endswith(".") and (
+            line in layout.prose or (line.text[0].islower() and abs(line.left - box.left) < 1)
+        )
+        first_pitch = _WIDE_PITCH if after_label or mid_sentence else _LINE_PITCH
+        limit = pitch + 0.3 * size if pitch else first_pitch * size
         if not 0 < drop < limit or _ruled_between(last, line, layout):
             break
         if not _reads_on(lines, line, after_label, layout):

@@ -10,8 +10,11 @@ from kg.extract.readers.pdf.geometry import Rect
 from kg.extract.readers.pdf.grids import build_grid
 from kg.extract.readers.pdf.layout import Layout, lay_out
 from kg.extract.readers.pdf.parts import split_region
-from kg.extract.readers.pdf.regions import BELOW, candidate_regions, choose_regions, grow
+from kg.extract.readers.pdf.regions import candidate_regions, choose_regions
+from kg.extract.readers.pdf.walk import BELOW, grow
 from kg.extract.readers.tables.grid import Grid, Rule
+
+UNNUMBERED = "Unnumbered table"
 
 _MARGIN = 0.2
 """The share of a page's height, at its top and bottom, in which a broken table starts and ends."""
@@ -47,8 +50,7 @@ def _piece_at_top(grid: Grid, box: Rect, layout: Layout) -> tuple[Grid, Rect] | 
     for line in sorted(upright, key=lambda line: line.top)[:_FIRST_LINES_TRIED]:
         if line.top > layout.frame.top + _MARGIN * layout.frame.height or line in claimed:
             break
-        start = Caption(box.left, line.top - 9, box.right, line.top - 8, "", "", [line], False)
-        region = grow(layout, captions, start, BELOW)
+        region = grow(layout, captions, Caption.at(box, line.top - 8, line), BELOW)
         if not region.lines or not claimed.isdisjoint(region.lines):
             continue
         for part in split_region(region, layout)[:1]:
@@ -78,7 +80,8 @@ def join_continued(grids: list[Grid]) -> list[Grid]:
 
 def _continues(piece: Grid, start: Grid) -> bool:
     says_so = not piece.caption or bool(CONTINUED.search(piece.caption))
-    return piece.page != start.page and (says_so or piece.caption == start.caption)
+    is_next = piece.page != start.page and piece.label != UNNUMBERED
+    return is_next and (says_so or piece.caption == start.caption)
 
 
 def _has_same_columns(piece: Grid, start: Grid) -> bool:

@@ -1,12 +1,16 @@
 """A page, turned so that its tables read from left to right, as lines and rules."""
 
 import re
+from bisect import bisect, bisect_left
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
 
 from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.geometry import Rect, enclose
 from kg.extract.readers.pdf.words import Line, read_lines
 
+_MIN_RULE_WIDTH = 25.0
 _RULE_DRIFT = 0.6
 _RULE_BREAK = 1.3
 """Pieces of a rule that are closer than this many points are one rule."""
@@ -33,6 +37,10 @@ class Layout:
     pictures: list[Rect]
     prose: set[Line]
     """The lines that read as running text. Wordy cells are among them."""
+    text_size: float
+    """Of the running text."""
+    within_text: set[Rect]
+    """The horizontals that underline words, or are too short to be a table's."""
 
 
 def lay_out(drawing: Drawing, number: int, angle: int) -> Layout:
@@ -44,6 +52,7 @@ def lay_out(drawing: Drawing, number: int, angle: int) -> Layout:
     if head := _running_head(lines, horizontals, frame):
         lines = [line for line in lines if line.top > head.top]
         horizontals.remove(head)
+    prose = _prose(lines)
     return Layout(
         number,
         angle,
@@ -53,8 +62,27 @@ def lay_out(drawing: Drawing, number: int, angle: int) -> Layout:
         [_mirrored(rule) for rule in _joined(uprights)],
         [shade.turned(angle) for shade in drawing.shades],
         [picture.turned(angle) for picture in drawing.pictures],
-        _prose(lines),
+        prose,
+        median(line.size for line in prose) if prose else 10.0,
+        _within_text(horizontals, lines),
     )
+
+
+def _within_text(horizontals: list[Rect], lines: list[Line]) -> set[Rect]:
+    ordered = sorted(lines, key=lambda line: line.baseline)
+    baselines = [line.baseline for line in ordered]
+    return {
+        rule
+        for rule in horizontals
+        if rule.width < _MIN_RULE_WIDTH
+        or any(
+            phrase.left - 1.2 < rule.left and rule.right < phrase.right + 1.2
+            for line in ordered[
+                bisect_left(baselines, rule.top - 3) : bisect(baselines, rule.top + 4)
+            ]
+            for phrase in line.phrases()
+        )
+    }
 
 
 def _running_head(lines: list[Line], horizontals: list[Rect], frame: Rect) -> Rect | None:
@@ -64,8 +92,9 @@ def _running_head(lines: list[Line], horizontals: list[Rect], frame: Rect) -> Re
         return None
     rule = wide[0]
     above = [line for line in lines if line.top <= rule.top]
-    below = [item.top for item in (*lines, *horizontals) if item.top > rule.bottom]
-    if not below or min(below) - rule.bottom < _HEAD_CLEARANCE:
+    below = [item for item in (*lines, *horizontals) if item.top > rule.bottom]
+    nearest = min(below, key=lambda item: item.top, default=frame)
+    if nearest.top - rule.bottom < (3.5 if above and nearest in horizontals else _HEAD_CLEARANCE):
         return None
     is_one_line = not above or enclose(above).height < 1.5 * above[0].size
     is_caption = any(line.text.lower().startswith("tab") for line in above)
@@ -88,7 +117,7 @@ def _joined(pieces: list[Rect]) -> list[Rect]:
     for level in levels:
         level.sort(key=lambda piece: piece.left)
         rules.append(level[0])
-        for before, piece in zip(level, level[1:], strict=False):  # noqa: RUF007
+        for before, piece in pairwise(level):
             dashed = max(before.width, piece.width) < _DASH_LENGTH
             if piece.left - rules[-1].right < (_DASH_BREAK if dashed else _RULE_BREAK):
                 rules[-1] = enclose([rules[-1], piece])
@@ -99,7 +128,7 @@ def _joined(pieces: list[Rect]) -> list[Rect]:
 
 def is_evenly_spaced(line: Line) -> bool:
     """Justified text stretches all its spaces alike, and a table's row does not."""
-    gaps = sorted(b.left - a.right for a, b in zip(line.words, line.words[1:], strict=False))
+    gaps = sorted(b.left - a.right for a, b in pairwise(line.words))
     if not gaps or gaps[-1] < 0.75 * line.size:
         return True
     usual = gaps[len(gaps) // 2]
@@ -123,7 +152,7 @@ def _prose(lines: list[Line]) -> set[Line]:
             or len(_IDEOGRAPH.findall(line.text)) > 2 * _PROSE_WORDS
         )
     }
-    pairs = list(zip(even, even[1:], strict=False))  # noqa: RUF007
+    pairs = list(pairwise(even))
     for above, below in pairs:
         if above in prose and _same_paragraph(above, below):
             prose.add(below)

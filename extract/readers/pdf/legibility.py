@@ -10,6 +10,7 @@ _MIN_PAGE_CHARACTERS = 200
 """A scan often carries a line or two of real text, such as a library's stamp."""
 _MIN_JUDGED_CHARACTERS = 300
 _MIN_WORDY_SHARE = 0.2
+_FIGURE = re.compile(r"(?i)\bfig(?:ure|\.) ?\w")
 _WORD = re.compile(
     r"(?<![^\s(\-/])(?=[a-zA-Z]*[aeiouyAEIOUY])(?:[A-Z]?[a-zß-ɏ]{2,}|[A-Z]{3,})(?![^\s.,;:)\-/])"
     r"|[\u0370-\u1fff\u3040-\ud7a3]{2,}"
@@ -37,8 +38,9 @@ def check_legible(pages: list[list[TextLine]], pictured: set[int]) -> list[str]:
     warnings = []
     if garbled:
         warnings.append(f"the text of {_pages(garbled)} is garbled; OCR may recover it")
-    if pictured:
-        warnings.append(f"only a picture is on {_pages(sorted(pictured))}; OCR may recover text")
+    scanned = [number for number in sorted(pictured) if not _FIGURE.search(texts[number - 1])]
+    if scanned:
+        warnings.append(f"only a picture is on {_pages(scanned)}; OCR may recover text")
     return warnings
 
 

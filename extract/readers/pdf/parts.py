@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from kg.extract.readers.pdf.geometry import Rect, enclose
 from kg.extract.readers.pdf.layout import Layout, is_evenly_spaced
-from kg.extract.readers.pdf.regions import SUBCAPTION, Region, is_tabular, row_widths
+from kg.extract.readers.pdf.walk import SUBCAPTION, Region, is_tabular, row_widths
 from kg.extract.readers.pdf.words import Line, line_of
 
 _STACK_GAP = 5.5

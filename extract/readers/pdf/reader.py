@@ -2,6 +2,7 @@
 
 import io
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from kg.extract.readers.pdf.sections import (
     take_abstract,
     without_furniture,
 )
+from kg.extract.readers.pdf.strays import may_hold_table
 from kg.extract.readers.pdf.tables import Findings, find_tables
 from kg.extract.readers.pdf.text import TextLine, page_lines
 from kg.extract.readers.pdf.title import find_authors, find_title, title_text
@@ -49,12 +51,7 @@ def read_pdf(path: Path | str) -> Document:
     content = source.load_bytes(Path(path))
     text = _read_text(content)
     drawings = _Drawings(content)
-    captioned = [
-        number
-        for number, lines in enumerate(text.pages, 1)
-        if any(may_start_caption(line.text) for line in lines)
-    ]
-    findings = find_tables(drawings.read, captioned, len(text.pages))
+    findings = find_tables(drawings.read, _pages_with_tables(text.pages), len(text.pages))
     tables: list[Table] = []
     for grid in findings.grids:
         with findings.guard(f"{grid.label} on page {grid.page}"):
@@ -81,6 +78,13 @@ def read_pdf(path: Path | str) -> Document:
         links=tuple(read_links(passages, abstract)),
         warnings=(*text.warnings, *findings.warnings),
     )
+
+
+def _pages_with_tables(pages: list[list[TextLine]]) -> Iterator[int]:
+    for number, lines in enumerate(pages, 1):
+        texts = [line.text for line in lines]
+        if any(map(may_start_caption, texts)) or may_hold_table(texts):
+            yield number
 
 
 def _read_text(content: bytes) -> _Text:

@@ -1,12 +1,13 @@
-"""Finds a paper's tables on the pages that have a caption."""
+"""Finds a paper's tables on the pages that may have one."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from kg.extract.readers.pdf.captions import Caption, find_captions
-from kg.extract.readers.pdf.continuation import follow_on, join_continued
+from kg.extract.readers.pdf.continuation import UNNUMBERED, follow_on, join_continued
 from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.geometry import Rect, enclose
 from kg.extract.readers.pdf.grids import build_grid
@@ -14,17 +15,15 @@ from kg.extract.readers.pdf.layout import Layout, lay_out
 from kg.extract.readers.pdf.limits import LimitError
 from kg.extract.readers.pdf.markup import marked_text
 from kg.extract.readers.pdf.parts import Part, split_region
-from kg.extract.readers.pdf.regions import (
-    ABOVE,
-    BELOW,
-    SUBCAPTION,
-    Region,
-    candidate_regions,
-    choose_regions,
-)
+from kg.extract.readers.pdf.regions import candidate_regions, choose_regions
+from kg.extract.readers.pdf.strays import nearest_caption, stray_tables
+from kg.extract.readers.pdf.walk import ABOVE, BELOW, SUBCAPTION, Region
 from kg.extract.readers.tables.grid import Grid
 
 _MIN_TURNED_GLYPHS = 40
+_STRAY_CAPTION_GAP, _FIGURE_CAPTION_GAP = 120.0, 45.0
+_OVERLEAF = 0.6
+"""How much of a page's height lies between the end of one page and the start of the next."""
 
 
 @dataclass(slots=True)
@@ -44,6 +43,10 @@ class Findings:
         except Exception as error:  # A damaged PDF can make pdfminer.six raise anything.
             self.warnings.append(f"{what} could not be read ({type(error).__name__}: {error})")
 
+    def add(self, part: Part, layout: Layout, caption: Caption | None) -> None:
+        self.grids.append(build_grid(part, layout, *_name(part, caption)))
+        self.occupy(layout, enclose([part.box, *part.title, *part.notes]))
+
     def occupy(self, layout: Layout, rect: Rect) -> None:
         self.occupied.setdefault(layout.number, []).append(rect.turned(-layout.angle))
 
@@ -53,6 +56,8 @@ class _Sheet:
     layout: Layout
     captions: list[Caption]
     candidates: list[list[Region]]
+    unmatched: list[Caption]
+    """The captions of tables that have not been found."""
 
 
 def find_tables(read: Callable[[int], Drawing], pages: Iterable[int], page_count: int) -> Findings:
@@ -62,32 +67,24 @@ def find_tables(read: Callable[[int], Drawing], pages: Iterable[int], page_count
         with findings.guard(f"page {number}"):
             sheets += _sheets(read(number), number)
     usual_side = _usual_side(sheets)
-    missed: list[tuple[Caption, int]] = []
     for sheet in sheets:
         with findings.guard(f"page {sheet.layout.number}"):
             regions = choose_regions(sheet.layout, sheet.candidates, usual_side)
-            by_caption = {region.caption: region for region in regions}
-            for caption in sheet.captions:
-                if not caption.label:
-                    continue
-                with findings.guard(f"{caption.label} on page {sheet.layout.number}"):
-                    grids = _read_region(by_caption.get(caption), sheet.layout, findings)
-                    findings.grids += grids
-                    if grids or caption.certain:
-                        findings.occupy(sheet.layout, caption)
-                    if not grids and caption.certain:
-                        missed.append((caption, sheet.layout.number))
-                    if grids and by_caption[caption].side == BELOW:
-                        _read_on(read, sheet.layout, page_count, findings)
-    labels = {grid.label.partition("(")[0] for grid in findings.grids}
-    findings.warnings += [
-        f"{caption.label} on page {page} has a caption, but no table was recovered; "
-        "it may be a picture"
-        for caption, page in missed
-        if caption.label not in labels or ":" in caption.lines[0].text[:12]
-    ]
-    findings.grids = join_continued(findings.grids)
+            for region in regions:
+                if _read_region(region, sheet, findings) and region.side == BELOW:
+                    _read_on(read, sheet.layout, page_count, findings)
+    for index, sheet in enumerate(sheets):
+        with findings.guard(f"page {sheet.layout.number}"):
+            _read_strays(sheet, sheets[max(index - 1, 0) : index + 2], findings)
+    _warn_of_lost_tables(sheets, findings)
+    findings.grids = join_continued(sorted(findings.grids, key=_reading_order))
     return findings
+
+
+def _reading_order(grid: Grid) -> tuple[int, bool, list[int]]:
+    """By page, and there by number. Roman numbers stay in the order of drawing."""
+    numbers = [int(number) for number in re.findall(r"\d+", grid.label)]
+    return grid.page or 0, not grid.label.startswith("Table"), numbers
 
 
 def _sheets(drawing: Drawing, number: int) -> Iterator[_Sheet]:
@@ -99,7 +96,8 @@ def _sheets(drawing: Drawing, number: int) -> Iterator[_Sheet]:
             continue
         layout = lay_out(drawing, number, angle)
         captions = find_captions(layout)
-        yield _Sheet(layout, captions, candidate_regions(layout, captions))
+        of_tables = [caption for caption in captions if caption.is_of_table]
+        yield _Sheet(layout, captions, candidate_regions(layout, captions), of_tables)
 
 
 def _mentions_table(drawing: Drawing, angle: int) -> bool:
@@ -117,20 +115,67 @@ def _usual_side(sheets: list[_Sheet]) -> int:
     return BELOW if votes > 0 else ABOVE if votes < 0 else 0
 
 
-def _read_region(region: Region | None, layout: Layout, findings: Findings) -> list[Grid]:
-    if region is None:
-        return []
-    grids = []
-    for part in split_region(region, layout):
-        grids.append(build_grid(part, layout, *_name(part, region.caption)))
-        findings.occupy(layout, enclose([part.box, *part.title, *part.notes]))
-    return grids
+def _read_region(region: Region, sheet: _Sheet, findings: Findings) -> bool:
+    caption, count = region.caption, len(findings.grids)
+    with findings.guard(f"{caption.label} on page {sheet.layout.number}"):
+        parts = split_region(region, sheet.layout)
+        if parts:
+            sheet.unmatched.remove(caption)
+            findings.occupy(sheet.layout, caption)
+        for part in parts:
+            findings.add(part, sheet.layout, caption)
+    return len(findings.grids) > count
 
 
-def _name(part: Part, caption: Caption) -> tuple[str, str]:
+def _read_strays(sheet: _Sheet, neighbours: list[_Sheet], findings: Findings) -> None:
+    layout = sheet.layout
+    taken = [area.turned(layout.angle) for area in findings.occupied.get(layout.number, ())]
+    waiting = [caption for caption in sheet.unmatched if caption.certain]
+    figures = [caption for caption in sheet.captions if caption.label.startswith("Figure")]
+    for part in stray_tables(layout, sheet.captions, [*taken, *sheet.captions]):
+        owner, caption = sheet, nearest_caption(part, waiting, _STRAY_CAPTION_GAP)
+        caption = caption or nearest_caption(part, figures, _FIGURE_CAPTION_GAP)
+        if caption is None:
+            owner, caption = _caption_overleaf(part, layout, neighbours) or (sheet, None)
+        if caption:
+            findings.occupy(owner.layout, caption)
+            owner.unmatched = [other for other in owner.unmatched if other is not caption]
+        findings.add(part, layout, caption)
+
+
+def _caption_overleaf(
+    part: Part, layout: Layout, neighbours: list[_Sheet]
+) -> tuple[_Sheet, Caption] | None:
+    """A page break may part a table from its caption."""
+    for sheet in neighbours:
+        step = sheet.layout.number - layout.number
+        for caption in sheet.unmatched if abs(step) == 1 else ():
+            ends = (part.box.bottom, caption.top) if step > 0 else (caption.bottom, part.box.top)
+            if caption.certain and ends[0] - ends[1] > _OVERLEAF * layout.frame.height:
+                return sheet, caption
+    return None
+
+
+def _warn_of_lost_tables(sheets: list[_Sheet], findings: Findings) -> None:
+    labels = {grid.label.partition("(")[0] for grid in findings.grids}
+    for sheet in sheets:
+        for caption in sheet.unmatched:
+            # With a full stop after its number, it may be the end of a sentence.
+            doubtful = caption.label in labels and ":" not in caption.lines[0].text[:12]
+            if caption.certain and not doubtful:
+                findings.occupy(sheet.layout, caption)
+                findings.warnings.append(
+                    f"{caption.label} on page {sheet.layout.number} has a caption, but no table "
+                    "was recovered; it may be a picture"
+                )
+
+
+def _name(part: Part, caption: Caption | None) -> tuple[str, str]:
     """A lettered part is named by its letter, and its title comes before the common caption."""
     title = marked_text(part.title)[0]
     letter = SUBCAPTION.match(title)
+    if caption is None:
+        return UNNUMBERED, title
     if not letter:
         return caption.label, caption.text
     text = f"{title[letter.end() :]} {caption.text}".strip()

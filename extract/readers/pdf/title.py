@@ -7,7 +7,8 @@ from kg.extract.readers.pdf.markup import marked_text
 from kg.extract.readers.pdf.words import Line, line_of
 
 _NO_TITLE = re.compile(
-    r"(?i)arxiv:|(?:published|accepted|submitted|to appear|under review) (?:as|in|at|to|for|by)\b"
+    r"(?i)[*(]\W|arxiv:"
+    r"|(?:published|accepted|submitted|to appear|under review) (?:as|in|at|to|for|by)\b"
     r"|proceedings of|journal of|ieee trans|preprint\b|technical report$|research article$"
     r"|original (?:article|paper|research)$|article$|abstract$|https?:|www\.|open access$"
     r"|contents lists|noname manuscript|.*manuscript no"
