@@ -86,7 +86,7 @@ def write_records(
 
 def _graphs(graph: "KnowledgeGraph") -> Iterator[NamedGraph]:
     for name in graph.store.graphs(graph.iris.graphs):
-        yield name, graph.store.triples(name)
+        yield name, graph.store.dump(name)
 
 
 def _write_plain(records: Iterable[PaperRecord], output: IO[bytes], format: str) -> None:

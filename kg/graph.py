@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,6 +12,8 @@ from rdflib import URIRef
 from kg.loaders.about import choose_iris
 from kg.loaders.embedded import EmbeddedStore
 from kg.loaders.papers import StoredPapers
+from kg.loaders.push import Progress, PushPlan, carry_out, plan_push
+from kg.ontology import corrections_graph
 from kg.ontology.errors import KgError
 from kg.ontology.identity import parse_arxiv_id, parse_doi, title_key
 from kg.ontology.iris import Iris
@@ -185,5 +188,31 @@ class KnowledgeGraph:
 
         export(self, destination, format, **options)
 
+    def push(
+        self,
+        url: str,
+        *,
+        dry_run: bool = False,
+        resend: bool = False,
+        force: bool = False,
+        progress: Progress = iter,
+        **server: str | None,
+    ) -> PushPlan:
+        """As `kg push` does. The other keywords are the fields of `kg.loaders.remote.Server`."""
+        from kg.loaders.remote import Server, connect
+
+        with closing(connect(Server.from_environment(url, **server))) as target, self.store.hold():
+            plan = plan_push(self.store, target, self.iris, resend=resend)
+            if dry_run:
+                return plan
+            if plan.looks_like_another_store and not force:
+                raise KgError(
+                    f"{target.location} holds {len(plan.removed)} papers under {self.iris.base} "
+                    "that this store lacks, so another store may have filled it; give this store "
+                    "a base IRI of its own, or remove them with --force"
+                )
+            carry_out(plan, self.store, target, progress)
+        return plan
+
     def _corrected(self, paper: URIRef, record: PaperRecord) -> PaperRecord:
-        return record
+        return corrections_graph.corrected(self.store, self.iris, paper, record)

@@ -1,16 +1,22 @@
 """Keeps a store's catalogue graph equal to what the entries in use say, and no more."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from rdflib import URIRef
+from rdflib import Literal, URIRef
 
 from kg.loaders.updates import batches
-from kg.ontology.catalog_graph import derived_triples, entry_triples, mentioned_nodes, read_entry
+from kg.ontology.catalog_graph import (
+    derived_triples,
+    entry_triples,
+    mentioned_nodes,
+    read_entry,
+    twin_keys,
+)
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG, RDF
 from kg.ontology.records import CatalogEntry
-from kg.ontology.store import Patch, Store
+from kg.ontology.store import Patch, Store, complete
 from kg.ontology.terms import Nodes, Term, Triple, term_text
 
 NODES_PER_QUERY = 100
@@ -19,7 +25,7 @@ NODES_PER_QUERY = 100
 def select_for(store: Store, nodes: Iterable[Term], query: str) -> Iterator[dict[str, Any]]:
     """Runs a query whose `%s` stands for the terms of a VALUES clause, a batch at a time."""
     for batch in batches(sorted(map(term_text, set(nodes))), NODES_PER_QUERY):
-        yield from store.query(query.replace("%s", " ".join(batch), 1)).bindings
+        yield from complete(store.query(query.replace("%s", " ".join(batch), 1))).bindings
 
 
 class StoredCatalog:
@@ -58,7 +64,7 @@ class StoredCatalog:
         fresh += [triple for entry in added.values() for triple in entry_triples(entry, self._iris)]
         return Patch(graph, stale, fresh), Patch(graph, store.triples(graph, unused))
 
-    def _in_catalog(self, variable: str, pattern: str, nodes: Iterable[URIRef]) -> set[URIRef]:
+    def _in_catalog(self, variable: str, pattern: str, nodes: Iterable[Term]) -> set[URIRef]:
         query = (
             f"SELECT DISTINCT ?{variable} WHERE {{ VALUES ?node {{ %s }} "
             f"GRAPH {term_text(self._iris.catalog_graph)} {{ {pattern} }} }}"
@@ -89,12 +95,15 @@ class StoredCatalog:
     def _mentioning(self, nodes: Iterable[URIRef]) -> set[URIRef]:
         return self._in_catalog("entry", f"?entry <{KG.mentions}> ?node", nodes)
 
-    def _sharing_a_ranking(self, entries: Iterable[CatalogEntry]) -> set[URIRef]:
-        """The leaderboards of these entries, and all that `ranked_with` connects to them."""
-        found: set[URIRef] = set()
-        while True:
+    def _sharing_a_ranking(self, entries: Sequence[CatalogEntry]) -> set[URIRef]:
+        """The leaderboards of these entries, their twins, and all that `ranked_with` connects."""
+        boards: set[URIRef] = set()
+        keys: set[str] = set()
+        while entries:
             names = (name for e in entries for name in (e.leaderboard, e.ranked_with) if name)
-            if not (new := set(map(self._iris.leaderboard, names)) - found):
-                return found
-            found |= new
-            entries = self.entries(self._mentioning(new))
+            boards.update(map(self._iris.leaderboard, names))
+            new = {key for entry in entries for key in twin_keys(entry)} - keys
+            keys |= new
+            pattern = f"?entry <{KG.twinKey}> ?node"
+            entries = self.entries(self._in_catalog("entry", pattern, map(Literal, new)))
+        return boards

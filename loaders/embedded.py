@@ -60,6 +60,11 @@ class EmbeddedStore:
                 for quad in self._open().quads_for_pattern(node, None, None, name)
             ]
 
+    def dump(self, graph: URIRef) -> bytes:
+        name, format = pyoxigraph.NamedNode(graph), pyoxigraph.RdfFormat.N_TRIPLES
+        with self.hold():
+            return self._open().dump(format=format, from_graph=name) or b""
+
     def graphs(self, prefix: str) -> list[URIRef]:
         with self.hold():
             names = sorted(graph.value for graph in self._open().named_graphs())

@@ -10,7 +10,7 @@ from pyoxigraph import RdfFormat
 from rdflib import Literal, URIRef
 
 from kg.ontology.namespaces import PREFIXES, RDF
-from kg.ontology.terms import Term, Triple, term_text, triple_text
+from kg.ontology.terms import Term, Triple, term_text, triple_from_oxigraph
 
 RDF_FORMATS = {
     "turtle": RdfFormat.TURTLE,
@@ -21,7 +21,8 @@ RDF_FORMATS = {
     "rdfxml": RdfFormat.RDF_XML,
 }
 
-NamedGraph = tuple[URIRef | None, Iterable[Triple]]
+NamedGraph = tuple[URIRef | None, bytes]
+"""A graph's name, and its triples as N-Triples."""
 
 
 def write_rdf(
@@ -43,17 +44,15 @@ def write_rdf(
     pyoxigraph.serialize(quads, output, RDF_FORMATS[format], prefixes=dict(prefixes))
 
 
-def _in_order(triples: Iterable[Triple]) -> list[tuple[str, Triple]]:
-    """By subject, with the types first."""
-    lines = {triple_text(triple): triple for triple in triples}
-    kind = RDF.type
-    return sorted(lines.items(), key=lambda it: (str(it[1][0]), it[1][1] != kind, it[0]))
+def _in_order(ntriples: bytes) -> list[bytes]:
+    """The lines, without their closing dots."""
+    return sorted(set(ntriples.split(b" .\n")[:-1]))
 
 
 def _lines(graphs: Iterable[NamedGraph], *, named: bool) -> Iterator[bytes]:
-    for name, triples in graphs:
-        end = f" {term_text(name)} .\n" if name and named else " .\n"
-        yield "".join(line + end for line, _ in _in_order(triples)).encode()
+    for name, ntriples in graphs:
+        end = f" {term_text(name)} .\n".encode() if name and named else b" .\n"
+        yield end.join([*_in_order(ntriples), b""])
 
 
 def _write_json_ld(
@@ -62,8 +61,9 @@ def _write_json_ld(
     """One node a line, with the context inline."""
     output.write(f'{{"@context": {json.dumps(dict(prefixes))},\n"@graph": ['.encode())
     separator = "\n"
-    for name, triples in graphs:
-        by_subject = groupby((triple for _, triple in _in_order(triples)), key=lambda t: t[0])
+    for name, ntriples in graphs:
+        quads = pyoxigraph.parse(b" .\n".join([*_in_order(ntriples), b""]), RdfFormat.N_TRIPLES)
+        by_subject = groupby(map(triple_from_oxigraph, quads), key=lambda triple: triple[0])
         nodes = ",\n".join(
             json.dumps(_json_node(subject, found, prefixes), ensure_ascii=False)
             for subject, found in by_subject

@@ -7,17 +7,47 @@ datasets and metrics are a pure function of the entries in use, so load order ca
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from enum import IntEnum
+from functools import lru_cache
 from typing import Any
 
 from rdflib import URIRef
 
+from kg.ontology.identity import loose
 from kg.ontology.iris import Iris
+from kg.ontology.metrics import canonical_metric
 from kg.ontology.namespaces import DIRECTIONS, KG, METRIC_KINDS, ORIGINS, RDF, RDFS, SKOS, SPLITS
 from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry, LeaderboardName
 from kg.ontology.terms import Nodes, Triple, describe, join_items, split_items
 
+UNSPECIFIED_TASK = "unspecified"
+
+Boards = dict[LeaderboardName, list[CatalogEntry]]
+"""By folded name, the strongest entry first."""
+
 _STRENGTH = {origin: strength for strength, origin in enumerate(ORIGINS)}
+
+
+class _Standing(IntEnum):
+    """A leaderboard joins a twin of the same or a better standing. Catalogued ones never do."""
+
+    CATALOGUED = 0
+    STATED = 1
+    DISCOVERED = 2
+
+
+@lru_cache(maxsize=1 << 15)
+def twin_key(name: LeaderboardName) -> str:
+    """Equal for "MATH-500, Acc" and "MATH500, Accuracy", as papers name a new leaderboard."""
+    name = name.folded()
+    dataset = loose(name.dataset) or name.dataset
+    return f"{dataset} | {canonical_metric(name.metric)} | {named_split(name) or 'test'}"
+
+
+def twin_keys(entry: CatalogEntry) -> list[str]:
+    names = filter(None, (entry.leaderboard, entry.ranked_with))
+    return sorted({twin_key(LeaderboardName(*name)) for name in names})
 
 
 def mentioned_nodes(entry: CatalogEntry, iris: Iris) -> list[URIRef]:
@@ -33,6 +63,7 @@ def entry_triples(entry: CatalogEntry, iris: Iris) -> list[Triple]:
     """The type comes last: a store without transactions holds the entry once it holds that."""
     properties: dict[URIRef, Any] = {
         KG.mentions: mentioned_nodes(entry, iris),
+        KG.twinKey: twin_keys(entry),
         KG.statedName: join_items(entry.leaderboard, " | "),
         KG.statedDirection: DIRECTIONS[entry.direction],
         KG.statedMetricKind: METRIC_KINDS[entry.metric_kind],
@@ -75,16 +106,16 @@ def derived_triples(
     stated = sorted(
         entries, key=lambda e: (-_STRENGTH[e.origin], -e.papers, e.leaderboard, repr(e))
     )
-    boards: dict[LeaderboardName, list[CatalogEntry]] = defaultdict(list)
+    boards: Boards = defaultdict(list)
     names: dict[tuple[str, str], list[CatalogEntry]] = defaultdict(list)
     for entry in [*stated, *_implied(stated)]:
         folded = entry.leaderboard.folded()
         boards[folded].append(entry)
         for part, name in zip(LeaderboardName._fields, folded, strict=True):
             names[part, name].append(entry)
-    for board in boards:
-        if (node := iris.leaderboard(board)) in nodes:
-            yield from _leaderboard(node, board, boards, iris)
+    for members in _rankings(boards).values():
+        for board in (board for board in members if iris.leaderboard(board) in nodes):
+            yield from _leaderboard(board, members, boards, iris)
     described = set()
     for (part, name), found in names.items():
         if (node := getattr(iris, part)(name)) in nodes:
@@ -93,7 +124,7 @@ def derived_triples(
     for whole in filter(None, (entry.part_of for entry in stated)):
         if (node := iris.dataset(whole)) in nodes and node not in described:
             described.add(node)
-            yield from describe(node, {RDF.type: KG.Dataset, **_labels(whole, ())})
+            yield from describe(node, {**_dataset(whole), **_labels(whole, ())})
 
 
 def _implied(entries: Iterable[CatalogEntry]) -> Iterator[CatalogEntry]:
@@ -109,30 +140,58 @@ def _first(entries: Iterable[CatalogEntry], field: str) -> Any:
     return next((value for entry in entries if (value := getattr(entry, field))), None)
 
 
-def _ranking(
-    board: LeaderboardName, boards: dict[LeaderboardName, list[CatalogEntry]]
-) -> LeaderboardName:
-    """Follows `ranked_with` to its end. A circle ends at its first name."""
-    path = [board]
-    while successor := _first(boards[path[-1]], "ranked_with"):
-        folded = LeaderboardName(*successor).folded()
-        if folded in path:
-            return min(path[path.index(folded) :])
-        path.append(folded)
-    return path[-1]
+def _successors(boards: Boards) -> dict[LeaderboardName, LeaderboardName]:
+    """Where each leaderboard's results are ranked: as an entry says, or else with its twins."""
+    successors = {
+        board: LeaderboardName(*stated).folded()
+        for board, entries in boards.items()
+        if (stated := _first(entries, "ranked_with"))
+    }
+    standing = {board: _standing(entries) for board, entries in boards.items()}
+    twins: dict[str, list[LeaderboardName]] = defaultdict(list)
+    for board in sorted(boards, key=lambda b: (standing[b], b.task == UNSPECIFIED_TASK, b)):
+        heads = twins[twin_key(board)]
+        fitting = [head for head in heads if loose(head.task) == loose(board.task)]
+        if not fitting and board.task == UNSPECIFIED_TASK:
+            fitting = heads
+        elif not fitting:
+            # The task of a discovered leaderboard is a guess, and two papers may guess apart.
+            fitting = [head for head in heads if standing[head] == _Standing.DISCOVERED]
+        is_free = standing[board] != _Standing.CATALOGUED and board not in successors
+        if is_free and len({successors.get(head, head) for head in fitting}) == 1:
+            successors[board] = fitting[0]
+        else:
+            heads.append(board)
+    return successors
+
+
+def _standing(entries: list[CatalogEntry]) -> _Standing:
+    if any(entry.papers or entry.origin in ("model", "user") for entry in entries):
+        return _Standing.CATALOGUED
+    return _Standing.DISCOVERED if entries[0].origin == "discovered" else _Standing.STATED
+
+
+def _rankings(boards: Boards) -> dict[LeaderboardName, list[LeaderboardName]]:
+    """The members of each ranking, under its head, which comes first among them."""
+    successors = _successors(boards)
+    rankings: dict[LeaderboardName, list[LeaderboardName]] = {}
+    for board in sorted(boards):
+        path = [board]
+        while (successor := successors.get(path[-1])) and successor not in path:
+            path.append(successor)
+        # A circle ends at its first name.
+        head = min(path[path.index(successor) :]) if successor else path[-1]
+        members = rankings.setdefault(head, [head])
+        members += [board] if board != head else []
+    return rankings
 
 
 def _leaderboard(
-    node: URIRef,
-    board: LeaderboardName,
-    boards: dict[LeaderboardName, list[CatalogEntry]],
-    iris: Iris,
+    board: LeaderboardName, members: list[LeaderboardName], boards: Boards, iris: Iris
 ) -> Iterator[Triple]:
-    best, ranking = boards[board][0], _ranking(board, boards)
+    best, head, split = boards[board][0], members[0], named_split(board)
     # One ranking has one direction: that of the strongest entry, the head's before a member's.
-    members = [ranking, *(b for b in _linked_to(ranking, boards) if b != ranking)]
     sharing = sorted((e for b in members for e in boards[b]), key=lambda e: -_STRENGTH[e.origin])
-    split = named_split(board)
     properties: dict[URIRef, Any] = {
         RDF.type: KG.Leaderboard,
         RDFS.label: " / ".join(best.leaderboard),
@@ -141,23 +200,20 @@ def _leaderboard(
         KG.metric: iris.metric(board.metric),
         KG.direction: DIRECTIONS[_first(sharing, "direction")],
         KG.namedSplit: SPLITS[split] if split else None,
-        KG.rankedSplit: SPLITS[named_split(ranking) or "test"],
-        KG.ranking: iris.leaderboard(ranking),
-        KG.mergedInto: iris.leaderboard(ranking) if ranking != board else None,
+        KG.rankedSplit: SPLITS[named_split(head) or "test"],
+        KG.ranking: iris.leaderboard(head),
+        KG.mergedInto: iris.leaderboard(head) if head != board else None,
         KG.origin: ORIGINS[best.origin],
     }
-    return describe(node, properties)
-
-
-def _linked_to(
-    head: LeaderboardName, boards: dict[LeaderboardName, list[CatalogEntry]]
-) -> list[LeaderboardName]:
-    linked = (b for b, found in boards.items() if any(entry.ranked_with for entry in found))
-    return sorted(board for board in linked if _ranking(board, boards) == head)
+    return describe(iris.leaderboard(board), properties)
 
 
 def _labels(name: str, aliases: Iterable[str]) -> dict[URIRef, Any]:
     return {RDFS.label: name, SKOS.altLabel: sorted(set(aliases) - {name})}
+
+
+def _dataset(name: str) -> dict[URIRef, Any]:
+    return {RDF.type: KG.Dataset, KG.looseName: loose(name) or name}
 
 
 def _named_thing(
@@ -170,7 +226,7 @@ def _named_thing(
         whole = _first(entries, "part_of")
         labels = _labels(name, (alias for entry in entries for alias in entry.aliases))
         parent = iris.dataset(whole) if whole and iris.dataset(whole) != node else None
-        return describe(node, {RDF.type: KG.Dataset, **labels, KG.subsetOf: parent})
+        return describe(node, {**_dataset(name), **labels, KG.subsetOf: parent})
     directed = [entry for entry in entries if entry.direction]
     directions = {entry.direction for entry in directed if entry.origin == directed[0].origin}
     properties: dict[URIRef, Any] = {

@@ -1,4 +1,4 @@
-"""When two descriptions are of one paper, and two mentions of one model."""
+"""When two descriptions are of one paper, and two names of one thing."""
 
 import re
 import unicodedata
@@ -35,6 +35,13 @@ def words(text: str) -> list[str]:
     """Without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def loose(name: str) -> str:
+    """Without case, accents, spaces, the v of a version, or punctuation but for + and 1.1."""
+    text = unicodedata.normalize("NFKD", name.casefold())
+    text = re.sub(r"(?<![^\W\d])v(?=\d)", "", text)
+    return "".join(re.findall(r"[^\W_]|\+|(?<=\d)\.(?=\d)", text))
 
 
 def title_key(title: str | None) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from rdflib import URIRef
 
+from kg.ontology.errors import KgError
 from kg.ontology.terms import Term, Triple, plain
 
 
@@ -26,6 +27,13 @@ class Answer:
     def rows(self) -> list[dict[str, Any]]:
         """Plain Python values, with None for an unbound variable."""
         return [{name: plain(row.get(name)) for name in self.columns} for row in self.bindings]
+
+
+def complete(answer: Answer) -> Answer:
+    """For callers that would do harm with a part of an answer."""
+    if answer.incomplete:
+        raise KgError(f"the store's answer is incomplete: {answer.incomplete}")
+    return answer
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,9 @@ class Store(Protocol):
 
     def triples(self, graph: URIRef, subjects: Collection[URIRef] | None = None) -> list[Triple]:
         """All triples of a graph, or all about some subjects, in any order."""
+
+    def dump(self, graph: URIRef) -> bytes:
+        """A graph as N-Triples, in any order. The embedded store does this much faster."""
 
     def graphs(self, prefix: str) -> list[URIRef]:
         """The sorted names of the graphs that start so."""

@@ -48,6 +48,8 @@ def writable(value: T) -> T:
 
 
 def _writable(value: Any) -> Any:
+    if value is None or type(value) in (bool, int, float, Decimal):
+        return value
     if isinstance(value, str):
         return _UNWRITABLE.sub("\ufffd", value)
     if isinstance(value, dict):
@@ -120,16 +122,17 @@ def is_iri(text: str) -> bool:
 
 
 def term_text(term: Term) -> str:
-    if isinstance(term, Literal):
-        quoted = f'"{term.translate(_ESCAPES)}"'
-        if term.language:
-            return f"{quoted}@{term.language}"
-        return f"{quoted}^^<{term.datatype}>" if term.datatype else quoted
-    if isinstance(term, BNode):
+    kind = type(term)  # isinstance is slow on rdflib's classes, and this runs for every term.
+    if kind is URIRef:
+        if _NOT_IN_IRI.search(term):
+            raise KgError(f"{str(term)!r} is not an IRI")
+        return f"<{term}>"
+    if not isinstance(term, Literal):
         return f"_:{term}"
-    if _NOT_IN_IRI.search(term):
-        raise KgError(f"{str(term)!r} is not an IRI")
-    return f"<{term}>"
+    quoted = f'"{term.translate(_ESCAPES)}"'
+    if term.language:
+        return f"{quoted}@{term.language}"
+    return f"{quoted}^^<{term.datatype}>" if term.datatype else quoted
 
 
 def triple_text(triple: Triple) -> str:

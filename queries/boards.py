@@ -4,14 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rdflib import Literal, URIRef
+from rdflib import URIRef
 
+from kg.ontology.identity import loose
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG, RDFS, SKOS
 from kg.ontology.records import Direction, LeaderboardName, Split
 from kg.ontology.store import Store
-from kg.ontology.terms import term_text, writable
-from kg.queries.names import loose, resolve, stored_names
+from kg.ontology.terms import term_text, to_term
+from kg.queries.names import resolve, stored_names
 
 PREFIXES = (
     f"PREFIX kg: <{KG.namespace}> PREFIX rdfs: <{RDFS.namespace}> PREFIX skos: <{SKOS.namespace}>\n"
@@ -61,7 +62,8 @@ def boards_where(store: Store, iris: Iris, pattern: str) -> list[Board]:
 
 def boards_of_dataset(store: Store, iris: Iris, dataset: str) -> list[Board]:
     def on(name: str) -> list[Board]:
-        return boards_where(store, iris, f"?board kg:dataset {term_text(iris.dataset(name))} .")
+        key = term_text(to_term(loose(name) or name))
+        return boards_where(store, iris, f"?d kg:looseName {key} .")
 
     if boards := on(dataset):
         return boards
@@ -75,12 +77,17 @@ def boards_of_dataset(store: Store, iris: Iris, dataset: str) -> list[Board]:
 
 def narrow(boards: Sequence[Board], task: str | None, metric: str | None) -> list[Board]:
     where = f"on {boards[0].name.dataset}" if boards else "in the store"
+
+    def rankings(name: str) -> frozenset[str]:
+        return frozenset(board.ranking for board in boards if board.name.metric == name)
+
     if task is not None:
         task = resolve("task", task, {board.name.task: () for board in boards}, where)
-        boards = [board for board in boards if board.name.task == task]
+        kept = {board.ranking for board in boards if board.name.task == task}
+        boards = [board for board in boards if board.ranking in kept]
     if metric is not None:
         metrics = {board.name.metric: board.metric_aliases for board in boards}
-        metric = resolve("metric", metric, metrics, where)
+        metric = resolve("metric", metric, metrics, where, rankings)
         boards = [board for board in boards if board.name.metric == metric]
     return list(boards)
 
@@ -101,7 +108,7 @@ def paper_counts(store: Store, rankings: Iterable[str]) -> dict[str, int]:
 
 def sibling_datasets(store: Store, iris: Iris, dataset: str) -> list[str]:
     """Those whose name goes on where this one's ends, or the reverse, and its subsets or whole."""
-    node, name = term_text(iris.dataset(dataset)), term_text(Literal(writable(dataset.lower())))
+    node, name = term_text(iris.dataset(dataset)), term_text(to_term(dataset.lower()))
     answer = store.query(f"""{PREFIXES}
         SELECT DISTINCT ?name ?linked WHERE {{
           GRAPH {term_text(iris.catalog_graph)} {{

@@ -30,7 +30,7 @@ _BOUND_LINE = re.compile(r"(\s*)(#\? )?(.*?)\s+# <- (\w+)")
 class Parameter:
     name: str
     kind: str
-    """task, dataset, metric or model (matched loosely); paper; text; iri; number."""
+    """task, dataset or metric (matched loosely); paper; text; iri; number."""
     example: str
     description: str
     required: bool
@@ -101,8 +101,6 @@ def run_canned(store: Store, query: CannedQuery, values: Mapping[str, object]) -
 
 def _term(store: Store, parameter: Parameter, value: object) -> Term:
     text = str(value)
-    if parameter.kind == "model":
-        return to_term(text)
     if parameter.kind in ("task", "dataset", "metric"):
         return Literal(resolve(parameter.kind, text, stored_names(store, parameter.kind)))
     if parameter.kind in ("iri", "paper"):

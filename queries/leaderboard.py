@@ -17,7 +17,7 @@ from kg.ontology.iris import Iris, fold
 from kg.ontology.namespaces import DCTERMS
 from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Direction, Kind, LeaderboardName, Role, Split
-from kg.ontology.store import Store
+from kg.ontology.store import Answer, Store
 from kg.ontology.terms import decimal_text, split_items, term_text
 from kg.queries import boards
 from kg.queries.boards import PREFIXES, Board
@@ -140,7 +140,13 @@ def leaderboard(
     fitting = boards.narrow(boards.boards_of_dataset(store, iris, dataset), task, metric)
     several = len({board.ranking for board in fitting}) > 1
     counts = boards.paper_counts(store, (board.ranking for board in fitting)) if several else {}
-    fitting.sort(key=lambda board: (-counts.get(board.ranking, 0), board.iri != board.ranking))
+    fitting.sort(
+        key=lambda board: (
+            -counts.get(board.ranking, 0),
+            fold(board.name.dataset) != fold(dataset),
+            board.iri != board.ranking,
+        )
+    )
     chosen, others = fitting[0], {board.ranking: board.name for board in reversed(fitting)}
     return replace(
         ranking_of(store, iris, chosen, selection or Selection()),
@@ -155,9 +161,9 @@ def leaderboard(
 
 def ranking_of(store: Store, iris: Iris, board: Board, selection: Selection) -> Ranking:
     sharing = f"?board kg:ranking {term_text(URIRef(board.ranking))} ."
-    members = boards.boards_where(store, iris, sharing)
+    members = sorted(boards.boards_where(store, iris, sharing), key=lambda b: b.iri != board.iri)
     answers = [store.query(_SCORES % term_text(URIRef(member.iri))) for member in members]
-    rows = _on_one_scale([_row(row) for answer in answers for row in answer.rows], board)
+    rows = _on_one_scale(_each_cell_once(answers), board)
     direction, split = selection.direction or board.direction, selection.split or board.split
     left_out: Counter[str] = Counter()
     for reason, keeps in _filters(selection, split, board.split):
@@ -179,6 +185,20 @@ def ranking_of(store: Store, iris: Iris, board: Board, selection: Selection) -> 
         left_out=dict(+left_out),
         incomplete=next((answer.incomplete for answer in answers if answer.incomplete), None),
     )
+
+
+def _each_cell_once(answers: Sequence[Answer]) -> list[RankedRow]:
+    """A cell may be a result on several of the leaderboards that share a ranking."""
+
+    def cell(row: RankedRow) -> object:
+        place = (row.paper_iri, row.imported_from, row.page, row.table)
+        return *place, row.model, row.printed, row.split, row.role, repr(row.conditions)
+
+    rows: list[RankedRow] = []
+    for answer in answers:
+        seen = set(map(cell, rows))
+        rows += [row for row in map(_row, answer.rows) if cell(row) not in seen]
+    return rows
 
 
 def _row(found: dict[str, Any]) -> RankedRow:

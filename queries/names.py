@@ -1,10 +1,10 @@
 """Finds what a user means by a name: `squad 1.1` is SQuAD1.1, but CIFAR-10 is never CIFAR-100."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Collection, Mapping
 
 from kg.ontology.errors import KgError
+from kg.ontology.identity import loose
 from kg.ontology.iris import fold
 from kg.ontology.metrics import canonical_metric
 from kg.ontology.namespaces import KG, RDFS, SKOS
@@ -25,13 +25,6 @@ class UnknownNameError(KgError):
         self.matches = matches
 
 
-def loose(name: str) -> str:
-    """Without case, accents, spaces, punctuation or the v of a version."""
-    text = unicodedata.normalize("NFKD", name.casefold())
-    text = re.sub(r"(?<![^\W\d])v(?=\d)", "", text)
-    return "".join(re.findall(r"[^\W_]|\+|(?<=\d)\.(?=\d)", text))
-
-
 def _loosest(name: str) -> str:
     return loose(name).replace(".", "")
 
@@ -40,8 +33,17 @@ def _without_brackets(name: str) -> str:
     return loose(re.sub(r"\([^()]*\)\s*$", "", name))
 
 
-def resolve(kind: str, wanted: str, names: Names, where: str = "in the store") -> str:
-    """The one name that fits, trying ever looser comparisons, on names before aliases."""
+def resolve(
+    kind: str,
+    wanted: str,
+    names: Names,
+    where: str = "in the store",
+    meaning: Callable[[str], object] = loose,
+) -> str:
+    """The name that fits, trying ever looser comparisons, on names before aliases.
+
+    Several may fit if they have one `meaning`.
+    """
     keys: list[Callable[[str], str]] = [fold, loose, _loosest]
     keys += [canonical_metric] if kind == "metric" else []
     tries = [[name for name in names if key(name) == key(wanted)] for key in keys if key(wanted)]
@@ -52,8 +54,8 @@ def resolve(kind: str, wanted: str, names: Names, where: str = "in the store") -
     ]
     tries.append([name for name in names if _without_brackets(name) == (loose(wanted) or None)])
     found = next(filter(None, tries), [])
-    if len(found) == 1:
-        return found[0]
+    if len(set(map(meaning, found))) == 1:
+        return min(found)
     if found:
         raise UnknownNameError(f'"{wanted}" may be any of these {kind}s:', sorted(found))
     if near := near_matches(wanted, names):

@@ -120,7 +120,7 @@ def _values(words: list[str], names: list[str]) -> dict[str, str]:
 def _write_answer(answer: "Answer", format: str | None, output: Path | None) -> None:
     from kg.exports import format_named
     from kg.loaders.rdf_files import RDF_FORMATS, write_rdf
-    from kg.ontology.terms import plain
+    from kg.ontology.terms import ntriples, plain
 
     if answer.incomplete:
         report(f"warning: rows may be missing: {answer.incomplete}")
@@ -130,7 +130,9 @@ def _write_answer(answer: "Answer", format: str | None, output: Path | None) -> 
         raise UsageError(f'the formats for rows are {", ".join(RowFormat)}, not "{format}"')
     if answer.triples is not None and format not in tuple(RowFormat):
         with binary_output(output) as data:
-            write_rdf([(None, answer.triples)], data, format_named(format or "turtle"))
+            write_rdf(
+                [(None, ntriples(answer.triples).encode())], data, format_named(format or "turtle")
+            )
         return
     columns, rows = answer.columns, answer.rows
     if answer.boolean is not None:
