@@ -1,0 +1,234 @@
+"""What people have decided about a graph, and the pure function that applies it to a record."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from kg.ontology.identity import import_source
+from kg.ontology.iris import fold
+from kg.ontology.records import (
+    CatalogEntry,
+    Direction,
+    Leaderboard,
+    LeaderboardName,
+    Origin,
+    PaperRecord,
+    Result,
+)
+from kg.ontology.same_cell import same_cell
+from kg.ontology.to_rdf import entry_for
+
+Action = Literal["accept", "reject", "correct", "add", "describe", "merge", "direction"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """All that one cell holds, whatever an extractor makes of it. No results is a rejection."""
+
+    kind: Literal["verdict"] = "verdict"
+    cell: Result
+    """As it was extracted or imported. It serves only to find the cell again."""
+    results: tuple[Result, ...]
+    entries: tuple[CatalogEntry, ...] = ()
+    sha256: str | None = None
+    """Of the file that the reviewer saw."""
+    source: str | None = None
+    """Of the import, if the result came from one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    """A paper's own description. None leaves a field as it is."""
+
+    kind: Literal["details"] = "details"
+    title: str | None = None
+    date: str | None = None
+    authors: tuple[str, ...] | None = None
+    code_urls: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Merge:
+    kind: Literal["merge"] = "merge"
+    boards: tuple[LeaderboardName, ...]
+    into: CatalogEntry
+    known: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Orientation:
+    """Which way a metric is better: on some leaderboards or, without any, on all."""
+
+    kind: Literal["orientation"] = "orientation"
+    metric: str
+    boards: tuple[LeaderboardName, ...] = ()
+    direction: Direction
+
+    def covers(self, name: LeaderboardName) -> bool:
+        if self.boards:
+            return name.folded() in {board.folded() for board in self.boards}
+        return fold(name.metric) == fold(self.metric)
+
+
+Change = Verdict | Details | Merge | Orientation
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correction:
+    id: str
+    number: int
+    """Where two disagree, the higher wins."""
+    action: Action
+    by: str
+    time: datetime
+    summary: str
+    note: str | None = None
+    paper: str | None = None
+    """Its IRI. None for a correction of leaderboards."""
+    change: Change
+
+
+class Slot(NamedTuple):
+    """A result as it came, what stands in its place, and the corrections that led there."""
+
+    cell: Result
+    results: tuple[Result, ...]
+    history: tuple[Correction, ...] = ()
+
+
+def apply_corrections(record: PaperRecord, corrections: Sequence[Correction]) -> PaperRecord:
+    """The corrections are those of the record's paper and of leaderboards, oldest first."""
+    if not corrections:
+        return record
+    slots, lapsed = judged_slots(record, corrections)
+    results = [result for slot in slots for result in slot.results]
+    brought = [e for c in corrections if isinstance(c.change, Verdict) for e in c.change.entries]
+    record = _with_results(record, results, brought)
+    record = replace(record, warnings=(*record.warnings, *map(_lapse_warning, lapsed)))
+    for change in (correction.change for correction in corrections):
+        if isinstance(change, Details):
+            given = {k: v for k, v in vars(change).items() if k != "kind" and v is not None}
+            record = replace(record, paper=replace(record.paper, **given))
+        elif isinstance(change, Merge):
+            record = _merged(record, change)
+    # Last, so that they also reach the results that a later merge brought to a leaderboard.
+    for change in (correction.change for correction in corrections):
+        if isinstance(change, Orientation):
+            record = _oriented(record, change)
+    return record
+
+
+def judged_slots(
+    record: PaperRecord, corrections: Sequence[Correction]
+) -> tuple[list[Slot], list[Correction]]:
+    """The record's results under the verdicts, and the verdicts whose cell is gone."""
+    slots = [Slot(result, (result,)) for result in record.results]
+    source = import_source(record)
+    lapsed: dict[str, Correction] = {}
+    for correction in corrections:
+        verdict = correction.change
+        if not isinstance(verdict, Verdict) or verdict.source != source:
+            continue
+        same_file = source is None and verdict.sha256 == record.paper.sha256
+        places = same_cell(verdict.cell, [slot.cell for slot in slots], same_file=same_file)
+        if not places and same_file:
+            # The file still prints the number, even though no extractor reports it.
+            places = [len(slots)]
+            slots.append(Slot(verdict.cell, ()))
+        if not places:
+            lapsed[repr(verdict.cell)] = correction
+            continue
+        first, results = slots[places[0]], verdict.results
+        if not same_file:
+            results = tuple(replace(result, evidence=first.cell.evidence) for result in results)
+        for place in places:
+            slots[place] = slots[place]._replace(results=())
+        slots[places[0]] = Slot(first.cell, results, (*first.history, correction))
+    return slots, [correction for correction in lapsed.values() if correction.action != "reject"]
+
+
+def _lapse_warning(correction: Correction) -> str:
+    return (
+        f"correction {correction.id} ({correction.summary}) is not applied: "
+        "its score was not found in this version of the paper"
+    )
+
+
+def _with_results(
+    record: PaperRecord, results: Sequence[Result], entries: Iterable[CatalogEntry]
+) -> PaperRecord:
+    """Keeps the record's leaderboards and catalogue in step with its new results."""
+    emptied = _boards(record.results) - _boards(results)
+    left = _boards(_competing(record.results)) - _boards(_competing(results))
+    boards = {b.leaderboard.folded(): b for b in record.leaderboards}
+    boards = {name: board for name, board in boards.items() if name not in left | emptied}
+    if import_source(record) is None:
+        for result in _competing(results):
+            if result.reviewed:
+                board = Leaderboard(**result.leaderboard._asdict(), known=result.known)
+                boards.setdefault(result.leaderboard.folded(), board)
+    catalog = [entry for entry in record.catalog if entry.leaderboard.folded() not in emptied]
+    offered = {entry.leaderboard.folded(): entry for entry in entries}
+    missing = _boards(results) - _boards(catalog)
+    for name, result in {r.leaderboard.folded(): r for r in results}.items():
+        if name in missing:
+            catalog.append(offered.get(name) or entry_for(result.leaderboard, "discovered"))
+    return replace(
+        record, results=tuple(results), leaderboards=tuple(boards.values()), catalog=tuple(catalog)
+    )
+
+
+def _boards(items: Iterable[Result | Leaderboard | CatalogEntry]) -> set[LeaderboardName]:
+    return {item.leaderboard.folded() for item in items}
+
+
+def _competing(results: Iterable[Result]) -> list[Result]:
+    return [result for result in results if result.role == "own"]
+
+
+def _merged(record: PaperRecord, merge: Merge) -> PaperRecord:
+    sources = {board.folded() for board in merge.boards}
+    if not sources & _boards((*record.results, *record.leaderboards)):
+        return record
+    target = {**merge.into.leaderboard._asdict(), "known": merge.known}
+    results = [
+        replace(result, **target) if result.leaderboard.folded() in sources else result
+        for result in record.results
+    ]
+    boards = [
+        replace(board, **target) if board.leaderboard.folded() in sources else board
+        for board in record.leaderboards
+    ]
+    catalog = [entry for entry in record.catalog if entry.leaderboard.folded() not in sources]
+    if merge.into.leaderboard.folded() not in _boards(catalog):
+        catalog.append(merge.into)
+    return replace(
+        record,
+        results=tuple(results),
+        leaderboards=tuple({board.leaderboard.folded(): board for board in boards}.values()),
+        catalog=tuple(catalog),
+    )
+
+
+def _oriented(record: PaperRecord, orientation: Orientation) -> PaperRecord:
+    def turned(entry: CatalogEntry) -> CatalogEntry:
+        # A discovered leaderboard stays one, or it would stop sharing a ranking with its twins.
+        origin: Origin = "discovered" if entry.origin == "discovered" else "correction"
+        return replace(entry, direction=orientation.direction, origin=origin)
+
+    catalog = (turned(e) if orientation.covers(e.leaderboard) else e for e in record.catalog)
+    return replace(record, catalog=tuple(catalog))
+
+
+def successor_entries(corrections: Iterable[Correction]) -> list[CatalogEntry]:
+    """The entries that keep each merged leaderboard in the catalogue, pointing to its successor."""
+    entries = {
+        board.folded(): replace(
+            entry_for(board, "correction"), direction=None, ranked_with=merge.into.leaderboard
+        )
+        for merge in (correction.change for correction in corrections)
+        if isinstance(merge, Merge)
+        for board in merge.boards
+    }
+    return list(entries.values())
