@@ -1,0 +1,1 @@
+from tests.loaders.orkg.support import orkg  # noqa: F401
