@@ -72,8 +72,11 @@ def find_floats(source: str, body_start: int) -> list[Float]:
     body = source[body_start:]
     floats: list[Float] = []
     for block in environments(body, f"{FLOATS}|minipage|center|threeparttable|{TABULARS}"):
-        is_table = "figure" not in block.name
-        floats += _read_block(body[block.start : block.end], body_start + block.start, is_table)
+        text = body[block.start : block.end]
+        # A box outside a float may stand in a figure that a macro opened.
+        is_box = block.name in ("minipage", "center")
+        is_table = bool(environments(text, TABULARS)) if is_box else "figure" not in block.name
+        floats += _read_block(text, body_start + block.start, is_table)
     _number(floats, source)
     return floats
 

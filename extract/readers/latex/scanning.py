@@ -115,7 +115,7 @@ def environments(text: str, names: str) -> list[Environment]:
             continue
         for depth in reversed(range(max(0, len(opened) - MAX_BRACE_DEPTH), len(opened))):
             begin = opened[depth]
-            if begin[2] == delimiter[2]:
+            if begin[2].rstrip("*") == delimiter[2].rstrip("*"):
                 del opened[depth:]
                 while found and found[-1].start > begin.start():
                     found.pop()

@@ -24,7 +24,7 @@ from kg.extract.readers.tables.markup import plain_text
 MAX_NESTING = 40
 
 _BOLD_ON, _BOLD_OFF = "\x01", "\x02"
-_TOKEN = re.compile(r"\\([a-zA-Z@]+)\*?[ \t]*|\\(.)|(\$\$?|[{}^_~&])", re.DOTALL)
+_TOKEN = re.compile(r"\\([a-zA-Z@]+)\*?[ \t]*|\\(.?)|(\$\$?|[{}^_~&])", re.DOTALL)
 _IS_MARKED_UP = re.compile(r"[\\{}$^_~&`'\n\t]|--|  ")
 _DIMENSION = re.compile(
     r"\s*=?\s*[-+]?\s*[\d.]*\s*(?:pt|em|ex|mm|cm|in|mu|bp|pc|sp|fill?|\\[a-zA-Z]+)"

@@ -117,6 +117,8 @@ def _is_header(sheet: Sheet, row: int, numeric: set[int], first_rule: int) -> bo
         return is_set_apart and len(words) >= max(len(cells), len(numeric) / 2)
     are_settings = _are_settings(numbers)
     corner = sheet.at(row, 0)
+    if is_above_rule and row and corner is None and all(e.text[0] == "(" for e in numbers):
+        return True
     if row == 0:
         is_series = are_settings and len(numbers) > 1
         return is_series or len(words) >= len(numbers) or first_rule == 1 or corner is None
@@ -188,6 +190,9 @@ def _is_repeated_header(sheet: Sheet, row: int, numeric: set[int], kinds: list[R
     cells = _over(sheet.rows[row], numeric)
     if not cells or not kinds:
         return False
+    opens_body = kinds[-1] is RowKind.HEADER and RowKind.DATA not in kinds
+    if opens_body and all(len(entry.columns) == 1 for entry in cells):
+        return False  # Such as `Optimizer | Adam | SGD`.
     words = [entry for entry in cells if entry.is_text and not entry.is_tick]
     if len(words) < len(cells):
         if any(entry.decimals > 2 for entry in cells):
@@ -227,7 +232,9 @@ def _label_columns(sheet: Sheet, depth: int, data_rows: list[int]) -> list[int]:
     for column in sorted(numeric)[:-1]:
         heads = [entry.text for entry in sheet.down(column, range(depth))]
         is_whole = all(entry.decimals == 0 for entry in columns[column])
-        if is_whole and heads and _SETTING.fullmatch(heads[-1]):
+        is_grouping = bool(columns[column]) and all(e.cell.row_span > 1 for e in columns[column])
+        is_named = bool(heads) and _SETTING.fullmatch(heads[-1]) is not None
+        if is_whole and (is_named or (is_grouping and not heads)):
             labels.append(column)
     first = min(numeric)
     if len(numeric) > 1 and all(column > first for column in labels):

@@ -17,7 +17,7 @@ _DIGITS = (
 )
 _UNIT = (
     r"(?:%|‰|°|×|(?:[kKMBGTm]|[KMGT]i?B|[kMG]b|[mµμn]?s|secs?|mins?|h|hrs?|hours?|d|days?|x|X|dB"
-    r"|fps|FPS|k?Hz|[mck]m|px|pp|pts?|[MGT]?FLOP[sS]?|[MG]MACs?|bits?|bpc|bpd|[Mm]il(?:lion)?"
+    r"|fps|FPS|k?Hz|[mck]m|px|pp|pts?|[MGT]?(?:FL)?OP[sS]?|[MG]MACs?|bits?|bpc|bpd|[Mm]il(?:lion)?"
     r"|[Bb]illion|W|m?J)(?:/[a-z]{1,6})?(?![A-Za-z\d]))"
 )
 _HEAD = re.compile(
@@ -28,7 +28,11 @@ _HEAD = re.compile(
 )
 _SECOND = rf"(?P<digits>{_DIGITS})(?:[eE](?P<e>[-+]?\d{{1,2}}))?\s*(?P<unit>{_UNIT})?"
 _SPREAD = re.compile(rf"\s*[(\[]?\s*±\s*{_SECOND}\s*[)\]]?")
-_CHANGE = re.compile(rf"\s*[(\[]?\s*(?P<sign>[↑↓▲▼]\s*[-+]?|[-+])\s*{_SECOND}\s*[↑↓]?\s*[)\]]?")
+_CHANGE = re.compile(
+    rf"\s*(?P<bracket>[(\[])?\s*(?P<sign>[↑↓▲▼]\s*[-+]?|[-+])\s*{_SECOND}\s*[↑↓]?"
+    r"(?(bracket)\s*(?:[)\]]|$))"
+)
+_LEADING_REMARK = re.compile(r"(\(\s*[-+↑↓][^()]*\)|\[[^\[\]]*\])\s*(\d*\.\d.*)")
 _ARROW_LAST = re.compile(rf"\s*\(?\s*{_SECOND}\s*(?P<sign>[↑↓])\s*\)?")
 _UNMARKED = re.compile(rf"\s*(?P<bracket>\()?\s*{_SECOND}\s*(?(bracket)\))")
 _REMARK = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\]|[↑↓,;]|\.$|±$)")
@@ -71,6 +75,8 @@ def parse_number(text: str, decimal_comma: bool = False) -> Number | None:
     bare = _LOST_PLUS_MINUS.sub(_restore_plus_minus, bare)
     if bare[:1] + bare[-1:] == "()" and bare.count("(") == 1:
         bare = bare[1:-1].strip()
+    if leading := _LEADING_REMARK.fullmatch(bare):
+        bare = f"{leading[2]} {leading[1]}"
     head = _HEAD.match(bare)
     if head is None:
         return None
@@ -94,13 +100,14 @@ def parse_number(text: str, decimal_comma: bool = False) -> Number | None:
 
 
 def _restore_plus_minus(match: re.Match[str]) -> str:
-    """`94.740.25` is a mean and a spread of equal precision whose ± had no text."""
+    """`94.740.25` is a mean and a spread whose ± had no text."""
     whole, middle, last = match.groups()
-    if len(middle) != len(last) + 1:
-        return match[0]
     mean, spread = whole + middle[:-1], f"{middle[-1]}.{last}"
     is_small = Decimal(spread) <= Decimal(mean) * MAX_UNMARKED_SPREAD
-    return f"{mean}±{spread}" if is_small else match[0]
+    # Wherever the ± stood beside a zero, the mean is the same.
+    is_certain = middle.endswith("0") and len(last) <= len(middle)
+    is_likely = is_small and len(middle) == len(last) + 1
+    return f"{mean}±{spread}" if is_certain or is_likely else match[0]
 
 
 def _without_marks(text: str) -> tuple[str, list[str]]:
@@ -172,7 +179,7 @@ def _read_tail(text: str, position: int, value: Decimal, decimal_comma: bool) ->
             tail.change = -amount(match) if is_drop else amount(match)
         elif match := _UNMARKED.match(text, position):
             is_small = amount(match) <= value * MAX_UNMARKED_SPREAD
-            is_apart = match["bracket"] or " " in text[position - 1 : position + 1]
+            is_apart = match["bracket"] or {" ", "%"} & set(text[position - 1 : position + 1])
             is_fraction = "." in match["digits"] and match["unit"] in (None, "%")
             if is_small and is_apart and is_fraction and tail.spread is None:
                 tail.spread = amount(match)

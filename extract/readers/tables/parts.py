@@ -13,6 +13,12 @@ _LISTED_IN_BRACKETS = re.compile(r"(.*?)[(\[]([^()\[\]]*[/|,][^()\[\]]*)[)\]](.*
 _STEM = re.compile(r"(.*[^\d.])[\d.]+")
 _BRACKETED_SECOND = re.compile(r"([^()]+?)\s*\(([^()]+)\)")
 _UNIT_OR_SPREAD = re.compile(r"%|[↑↓±Δ∆]|\bst(?:d|dev)?\b|\bs\.?[de]\b|\bvar|^.{1,2}$", re.I)
+_SPLIT = r"(?:dev(?:elopment)?|val(?:id(?:ation)?)?|test|train)"
+_BRACKETED_PAIR = re.compile(
+    rf"\b(?P<first>(?P<stem>[a-z]+[-@ ]?)\d+|{_SPLIT}) \((?P<second>(?P=stem)\d+|{_SPLIT})\)", re.I
+)
+_SHARED_START = re.compile(rf"{_SPLIT} |.*-(?=[a-z]{{1,2}}$)", re.I)
+_SHARED_END = re.compile(rf"(?:{_SPLIT}|top-?\d|\d+)( .+)|[^@]+(@\S+)", re.I)
 _SLASHED_WORDS = re.compile(r"[\w@.+-]+(?: ?/ ?[\w@.+-]+)+")
 
 
@@ -36,18 +42,26 @@ def names_in_caption(caption: str, count: int) -> tuple[str, ...]:
     return _names(fitting[0], count) if len(fitting) == 1 else ()
 
 
-def split_bracketed(entry: Entry, path: Path) -> tuple[tuple[Part, Part], list[Path]] | None:
+def split_bracketed(
+    entry: Entry, path: Path, caption: str
+) -> tuple[tuple[Part, Part], list[Path]] | None:
     """The parts of `76.5 (93.1)` under `Top-1 (Top-5)`, with their paths."""
     cell = _BRACKETED_SECOND.fullmatch(entry.cell.text)
-    head = _BRACKETED_SECOND.fullmatch(path[-1]) if cell and path else None
-    if not cell or not head or (_UNIT_OR_SPREAD.search(head[2]) and head[2] not in ("F1", "EM")):
+    if not cell:
+        return None
+    head = _BRACKETED_SECOND.fullmatch(path[-1]) if path else None
+    if head and (head[2] in ("F1", "EM") or not _UNIT_OR_SPREAD.search(head[2])):
+        paths = [(*path[:-1], head[1]), (*path[:-1], head[2])]
+    elif pair := _BRACKETED_PAIR.search(caption):
+        paths = [(*path, pair["first"]), (*path, pair["second"])]
+    else:
         return None
     first, second = parse_number(cell[1]), parse_number(cell[2])
     whole = entry.number
     if not first or not second or not whole or whole.change is not None or whole.spread is not None:
         return None
     parts = Part(0, cell[1], first), Part(cell.start(2), cell[2], second)
-    return parts, [(*path[:-1], head[1]), (*path[:-1], head[2])]
+    return parts, paths
 
 
 @lru_cache(maxsize=1024)
@@ -63,8 +77,21 @@ def _names(label: str, count: int) -> tuple[str, ...]:
 
 
 def _complete(names: list[str]) -> list[str]:
-    """`R@1/5/10` and `ROUGE-1/2/L` share their stem."""
-    stem = _STEM.fullmatch(names[0])
-    if stem and all(len(name) == 1 or name[0].isdigit() for name in names[1:]):
-        return [names[0], *(stem[1] + name for name in names[1:])]
+    """Gives each name what is printed once: `R@1/5/10`, `MNLI-m/mm`, `R/mR@20`, `Dev/Test F1`."""
+    first, *others = names
+    stem, start = _STEM.fullmatch(first), _SHARED_START.match(first)
+    if stem and all(len(name) == 1 or name[0].isdigit() for name in others):
+        names = [first, *(stem[1] + name for name in others)]
+    elif start and all(_is_ending(name, start[0]) for name in others):
+        return [first, *(start[0] + name for name in others)]
+    end = _SHARED_END.fullmatch(others[-1])
+    shared = (end[1] or end[2]) if end else ""
+    if shared and not any(shared[0] in name for name in names[:-1]):
+        return [*(name + shared for name in names[:-1]), names[-1]]
     return names
+
+
+def _is_ending(name: str, start: str) -> bool:
+    if start.endswith("-"):
+        return len(name) <= 2 and name.islower()
+    return " " not in name and not re.match(_SPLIT, name, re.IGNORECASE)

@@ -67,7 +67,7 @@ def _continue_labels(sheet: Sheet, layout: Layout, labels: list[RowLabels], inde
         if len(printed) == 1 and (is_centred or (not outer and has_inner)):
             for row in block:
                 labels[row][column] = labels[printed[0]][column]
-        elif not outer and printed[0] != block[0]:
+        elif not outer and printed[0] != block[0] and 2 * len(printed) <= len(block):
             _spread_centred(labels, block, printed, column)
         else:
             for above, row in pairwise(block):

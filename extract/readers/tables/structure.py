@@ -88,7 +88,8 @@ def _is_stray_score(entry: Entry) -> bool:
 
 def _data_cells(entry: Entry, headers: _Headers, caption: str) -> list[Cell]:
     parts, count = entry.parts, len(entry.parts)
-    if count == 1 and "(" in entry.text and (split := split_bracketed(entry, headers.column)):
+    is_bracketed = count == 1 and "(" in entry.text
+    if is_bracketed and (split := split_bracketed(entry, headers.column, caption)):
         parts, named = split[0], [replace(headers, column=column) for column in split[1]]
     elif count <= 1:
         return [_cell(entry, headers, part=parts[0] if parts else None)]
