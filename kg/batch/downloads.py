@@ -1,0 +1,135 @@
+"""Papers from URLs and from arXiv, fetched once and at a polite rate."""
+
+import os
+import re
+import time
+from contextlib import suppress
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+import requests
+
+from kg.batch.inputs import Input
+from kg.batch.limits import MAX_DOWNLOAD_BYTES, MAX_DOWNLOAD_SECONDS
+from kg.ontology.errors import UnreadablePaperError
+from kg.output import binary_output
+
+ARXIV_URL = "https://export.arxiv.org"
+ARXIV_PAUSE_SECONDS = 3.0
+"""arXiv's terms allow one request every three seconds, on one connection."""
+TIMEOUT_SECONDS = 60
+RETRY_SECONDS = (2.0, 10.0)
+MAX_RETRY_AFTER_SECONDS = 120
+MAX_FAILURES_IN_A_ROW = 5
+"""After that, a host is not asked again in this run."""
+
+_WEB_PAGE = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
+
+
+class _TemporaryError(Exception):
+    def __init__(self, cause: str, wait: float = 0) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+class Downloader:
+    def __init__(self, folder: Path, *, refresh: bool = False) -> None:
+        self._folder, self._refresh = folder, refresh
+        self._arxiv_url = (os.environ.get("KG_ARXIV_URL") or ARXIV_URL).rstrip("/")
+        self._arxiv_free_at = 0.0
+        self._failures: dict[str | None, int] = {}
+        self._session = requests.Session()
+        self._session.headers["User-Agent"] = f"leaderboard-kg/{version('leaderboard-kg')}"
+
+    def close(self) -> None:
+        self._session.close()
+
+    def fetch(self, item: Input) -> Path:
+        """Raises UnreadablePaperError, or OSError if the file cannot be saved."""
+        url = item.url or f"{self._arxiv_url}/pdf/{item.source.removeprefix('arXiv:')}"
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            raise UnreadablePaperError("it is not a valid URL") from None
+        name = re.sub(r"[^\w.-]", "_", PurePosixPath(unquote(parts.path)).name, flags=re.ASCII)
+        name = f"{name[-100:].lstrip('.') or 'paper'}{'.pdf' * bool(item.arxiv)}"
+        path = self._folder / sha256(item.source.encode()).hexdigest()[:32] / name
+        is_final = bool(item.arxiv and item.arxiv[1])
+        if not path.is_file() or (self._refresh and not is_final):
+            self._persevere(url, parts.hostname, path, is_arxiv=bool(item.arxiv))
+        return path
+
+    def _persevere(self, url: str, host: str | None, path: Path, is_arxiv: bool) -> None:
+        if self._failures.get(host, 0) >= MAX_FAILURES_IN_A_ROW:
+            raise UnreadablePaperError(
+                f"it was not fetched, since {host} failed {MAX_FAILURES_IN_A_ROW} times in a row"
+            )
+        is_arxiv = is_arxiv or f".{host}".endswith(".arxiv.org")
+        for pause in (*RETRY_SECONDS, None):
+            try:
+                self._paced(url, path, is_arxiv)
+            except _TemporaryError as error:
+                if pause is None or error.wait > MAX_RETRY_AFTER_SECONDS:
+                    self._failures[host] = self._failures.get(host, 0) + 1
+                    raise UnreadablePaperError(f"it could not be fetched: {error}") from None
+                time.sleep(max(pause, error.wait))
+            else:
+                self._failures[host] = 0
+                return
+
+    def _paced(self, url: str, path: Path, is_arxiv: bool) -> None:
+        if is_arxiv:
+            time.sleep(max(0, self._arxiv_free_at - time.monotonic()))
+        try:
+            with self._session.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
+                _check_status(response)
+                _save(response, path)
+        except requests.exceptions.SSLError:
+            raise UnreadablePaperError("the server's certificate is not trusted") from None
+        except requests.Timeout:
+            raise _TemporaryError(f"no answer within {TIMEOUT_SECONDS} s") from None
+        except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
+            raise _TemporaryError("the connection failed or broke off") from None
+        except (requests.RequestException, ValueError) as error:
+            raise UnreadablePaperError(
+                f"it could not be fetched ({type(error).__name__})"
+            ) from None
+        finally:
+            if is_arxiv:
+                self._arxiv_free_at = time.monotonic() + ARXIV_PAUSE_SECONDS
+
+
+def _check_status(response: requests.Response) -> None:
+    answer = f"the server answered {response.status_code} {response.reason}"
+    if response.status_code in (408, 429) or response.status_code >= 500:
+        wait = 0
+        with suppress(ValueError):
+            wait = int(response.headers.get("Retry-After", ""))
+        raise _TemporaryError(answer, wait)
+    if response.status_code != 200:
+        raise UnreadablePaperError(f"it could not be fetched: {answer}")
+
+
+def _save(response: requests.Response, path: Path) -> None:
+    too_large = UnreadablePaperError(f"it is larger than the limit of {MAX_DOWNLOAD_BYTES:,} bytes")
+    stated = response.headers.get("Content-Length", "")
+    if stated.isdecimal() and int(stated) > MAX_DOWNLOAD_BYTES:
+        raise too_large
+    deadline, size = time.monotonic() + MAX_DOWNLOAD_SECONDS, 0
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with binary_output(path.with_name("download")) as file:
+        for chunk in response.iter_content(16_384):
+            if size == 0 and _WEB_PAGE.match(chunk):
+                raise UnreadablePaperError("it is a web page; give the URL of the PDF itself")
+            size += len(chunk)
+            if size > MAX_DOWNLOAD_BYTES:
+                raise too_large
+            if time.monotonic() > deadline:
+                raise UnreadablePaperError(f"fetching it took over {MAX_DOWNLOAD_SECONDS:,} s")
+            file.write(chunk)
+        if size == 0:
+            raise UnreadablePaperError("the server sent an empty file")
+    # Saved under another name, since `binary_output` would compress one that ends in .gz.
+    path.with_name("download").replace(path)

@@ -1,0 +1,120 @@
+"""What people name as input: files, folders, lists, URLs and arXiv ids."""
+
+import csv
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from kg.extract.readers import find_papers
+from kg.extract.readers.discovery import PAPER_SUFFIXES
+from kg.ontology.delimited import SEPARATORS, read_text
+from kg.ontology.errors import UsageError
+from kg.ontology.identity import parse_arxiv_id
+
+LIST_SUFFIXES = (".txt", ".list", ".lst", ".urls", ".csv", ".tsv")
+STANDARD_INPUT = "-"
+
+_URL = re.compile(r"https?://\S", re.IGNORECASE)
+_ARXIV = re.compile(
+    r"(?:https?://)?(?:[\w.]+\.)?(?:arxiv|doi)\.org/.*|(?:doi:)?10\.48550/.*|[^/]*(?:/\d[^/]*)?",
+    re.IGNORECASE,
+)
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file, something to download, or a name with the reason why it is neither."""
+
+    source: str
+    path: Path | None = None
+    url: str | None = None
+    arxiv: tuple[str, int | None] | None = None
+    error: str | None = None
+
+
+def find_inputs(names: Iterable[str | os.PathLike[str] | Input]) -> list[Input]:
+    """Each once, in the order given. Raises UsageError for a name that is nothing."""
+    given = [name if isinstance(name, Input) else os.fspath(name) for name in names]
+    found: dict[object, Input] = {}
+    for name in given:
+        for item in [name] if isinstance(name, Input) else _expand(name):
+            key = item.path.absolute() if item.path else item.arxiv or item.url or item.source
+            found.setdefault(key, item)
+    if not found:
+        raise UsageError(f"there are no papers in {', '.join(map(str, given)) or 'an empty list'}")
+    return list(found.values())
+
+
+def shown(path: Path | str) -> str:
+    """A name that can be printed and stored, even if its bytes are no UTF-8."""
+    return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def _expand(name: str) -> list[Input]:
+    path = Path(name)
+    if name == STANDARD_INPUT:
+        text = os.fsdecode(sys.stdin.buffer.read()).lstrip("\ufeff")
+        return list(_listed(text, "standard input", Path()))
+    items = _named(name, Path())
+    if items is None:
+        hint = "; an arXiv id looks like arXiv:1603.01354" * name.lower().startswith("arxiv:")
+        raise UsageError(f"{name}: there is no such file or folder{hint}")
+    if os.path.isfile(name) and path.suffix.lower() in LIST_SUFFIXES:  # noqa: PTH113
+        return list(_listed(read_text(path), name, path.parent))
+    return items
+
+
+def _named(name: str, folder: Path) -> list[Input] | None:
+    """A file goes before an arXiv id of the same name."""
+    if name.lower().startswith("file://"):
+        name = url2pathname(urlsplit(name).path)
+    for spelling in (name, name.replace("\\", "/")) if name else ():
+        for path in (folder / spelling, Path(spelling), Path(os.path.expanduser(spelling))):  # noqa: PTH111
+            if os.path.lexists(path):
+                return [Input(shown(paper), paper) for paper in find_papers([path])]
+    is_file_name = name.lower().endswith(".pdf") and "arxiv.org/" not in name.lower()
+    if not is_file_name and _ARXIV.fullmatch(name) and (arxiv := parse_arxiv_id(name)):
+        return [Input(f"arXiv:{arxiv[0]}{f'v{arxiv[1]}' if arxiv[1] else ''}", arxiv=arxiv)]
+    if _URL.match(name):
+        return [Input(shown(_CREDENTIALS.sub("", name)), url=name)]
+    return None
+
+
+def _listed(text: str, name: str, folder: Path) -> Iterator[Input]:
+    """One paper a line. Other columns, a title and a header may stand beside and above them."""
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
+    found = [
+        (number, line, _in_line(line, folder))
+        for number, line in lines
+        if line.strip(f'{SEPARATORS}" ') and not line.lstrip('"').startswith("#")
+    ]
+    if all(items is None for _, _, items in found):
+        raise UsageError(f"{name}: no line of this list is a file, a folder, a URL or an arXiv id")
+    has_begun = False
+    for number, line, items in found:
+        looks_like_paper = any(suffix in line.lower() for suffix in PAPER_SUFFIXES)
+        has_begun = has_begun or items is not None or looks_like_paper or line[-1].isdigit()
+        if items is not None:
+            yield from items
+        elif has_begun:
+            cause = "there is no such file or folder, and it is no URL or arXiv id"
+            yield Input(shown(line[:200]), error=f"{cause} ({name}, line {number})")
+
+
+def _in_line(line: str, folder: Path) -> list[Input] | None:
+    line = re.sub(r"^[-*] +|\s+#.*", "", line[:10_000])
+    rows = [next(csv.reader([line], delimiter=s, skipinitialspace=True), []) for s in SEPARATORS]
+    cells = [cell.strip().strip("'") for row in rows if len(row) > 1 for cell in row]
+    whole = [line.strip("'\"")]
+    # A URL may hold a comma, but one that is followed by a space starts another column.
+    has_columns = _URL.match(line) and re.search(r"[\t|]|[,;](?=.*\s|$)|(?<=\.pdf)[,;]", line)
+    for cell in cells + whole if has_columns else whole + cells:
+        if "\0" not in cell and (items := _named(cell, folder)) is not None:
+            return items
+    return None

@@ -1,0 +1,66 @@
+"""Of several files that are one paper, which the store keeps. Their order does not matter."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kg.batch.outcomes import Outcome, Status
+from kg.ontology.identity import import_source, match_keys, same_paper
+from kg.ontology.records import PaperRecord
+
+if TYPE_CHECKING:
+    from kg.graph import KnowledgeGraph
+
+
+class Versions:
+    """A stored file yields to any other, unless it is later and among this run's inputs itself.
+
+    So a second run changes nothing, while a file that has been replaced or renamed is updated.
+    The store, for its part, never goes back to an earlier arXiv version.
+    """
+
+    def __init__(self, graph: "KnowledgeGraph") -> None:
+        self._graph = graph
+        self._waiting: list[PaperRecord] = []
+        self.present: set[str] = set()
+        """The digests of the run's files so far."""
+
+    def store(self, record: PaperRecord, *, may_wait: bool = True) -> Outcome | None:
+        """None if it depends on inputs that are still to come."""
+        outcome = Outcome.of(record)
+        with self._graph.store.hold(write=True):
+            rival = self._stored(record)
+            superseded = replace(
+                outcome, status=Status.SUPERSEDED, detail=rival.source if rival else None
+            )
+            is_other = rival is not None and rival.paper.sha256 != record.paper.sha256
+            if rival and is_other and _rank(rival) > _rank(record):
+                if rival.paper.sha256 in self.present:
+                    return superseded
+                if may_wait:
+                    self._waiting.append(record)
+                    return None
+            return outcome if self._graph.add(record) else superseded
+
+    def finish(self) -> Iterator[Outcome]:
+        for record in self._waiting:
+            if outcome := self.store(record, may_wait=False):
+                yield outcome
+
+    def _stored(self, record: PaperRecord) -> PaperRecord | None:
+        papers = self._graph.papers
+        for node in dict.fromkeys(papers.matching(match_keys(record.paper))):
+            for part in papers.parts(node):
+                stored = part.received
+                if import_source(stored) is None and same_paper(record.paper, stored.paper):
+                    return stored
+        return None
+
+
+def _rank(record: PaperRecord) -> tuple[object, ...]:
+    """A PDF goes before its source, since its evidence has pages. In names, v10 follows v9."""
+    has_pages = any(result.evidence and result.evidence.page for result in record.results)
+    stem = re.sub(r"\.[^./]*$", "", record.source)
+    name = re.sub(r"\d+", lambda number: number[0].zfill(12), stem)
+    return record.paper.arxiv_version or 0, has_pages, record.paper.date or "", name, record.source

@@ -1,0 +1,78 @@
+"""What a worker does with a paper."""
+
+import os
+import traceback
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Protocol
+
+from kg.batch.cache import Cache
+from kg.batch.supervision import Untimed
+from kg.extract.document import Document
+from kg.extract.readers import read_document
+from kg.extract.settings import Settings
+from kg.ontology.errors import KgError, UnreadablePaperError
+from kg.ontology.records import PaperRecord
+
+
+@dataclass(frozen=True)
+class Task:
+    source: str
+    path: Path
+    digest: str
+
+
+class Model(Protocol):
+    def extract(self, document: Document, source: str) -> PaperRecord: ...
+
+
+@dataclass
+class Work:
+    """A paper's own faults go into its record. A KgError means that no paper can be done."""
+
+    settings: Settings
+    cache: Cache
+    grobid_url: str | None = None
+    _model: Model | None = field(default=None, init=False)
+
+    def __call__(self, task: Task, untimed: Untimed) -> PaperRecord:
+        try:
+            document = self._read(task)
+            if self._model is None:
+                with untimed():
+                    self._model = self._load_or_refuse()
+            return self._model.extract(document, task.source)
+        except UnreadablePaperError as error:
+            return PaperRecord(source=task.source, error=str(error))
+        except KgError:
+            raise
+        except Exception as error:
+            return PaperRecord(source=task.source, error=_fault(error))
+
+    def load_model(self) -> Model:
+        from kg.extract.pipeline import Extractor
+
+        return Extractor(self.settings)
+
+    def _load_or_refuse(self) -> Model:
+        try:
+            return self.load_model()
+        except KgError:
+            raise
+        except Exception as error:
+            raise KgError(f"the model could not be loaded: {_fault(error)}") from None
+
+    def _read(self, task: Task) -> Document:
+        document = self.cache.document(task.digest)
+        if document is None:
+            document = read_document(task.path, self.grobid_url)
+            self.cache.keep_document(document)
+        return document
+
+
+def _fault(error: Exception) -> str:
+    if os.environ.get("KG_DEBUG"):
+        traceback.print_exception(error)
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    message = traceback.format_exception_only(error)[0].strip().splitlines()[0][:200]
+    return f"internal error in {Path(place.filename).name}, line {place.lineno} ({message})"

@@ -1,0 +1,70 @@
+"""The process that `supervision` starts: tasks come on standard input, replies go to its output."""
+
+import faulthandler
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from queue import Empty, SimpleQueue
+from typing import IO, Any
+
+from kg.ontology.errors import KgError
+
+IDLE_SECONDS = 900
+GRACE_SECONDS = 30
+_LONGEST_TIMER = 1_000_000
+
+
+def serve() -> None:
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no reply.
+    handler, seconds = pickle.load(sys.stdin.buffer)
+    tasks: SimpleQueue[Any] = SimpleQueue()
+    threading.Thread(target=_receive, args=(sys.stdin.buffer, tasks), daemon=True).start()
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+
+    def send(kind: str, content: object = None) -> None:
+        try:
+            replies.write(pickle.dumps((kind, content)))
+            replies.flush()
+        except BrokenPipeError:
+            os._exit(0)
+
+    def start_clock(kind: str) -> None:
+        # Ends a hang even where the supervisor has been killed and the hang holds the GIL.
+        patience = min(seconds + GRACE_SECONDS, _LONGEST_TIMER)
+        faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
+        send(kind, True)
+
+    @contextmanager
+    def untimed() -> Iterator[None]:
+        faulthandler.cancel_dump_traceback_later()
+        send("timed", False)
+        yield
+        start_clock("prepared")
+
+    while True:
+        try:
+            task = tasks.get(timeout=IDLE_SECONDS)
+        except Empty:
+            os._exit(0)
+        start_clock("timed")
+        try:
+            send("reply", handler(task, untimed))
+        except KgError as error:
+            send("refusal", error)
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _receive(pipe: IO[bytes], tasks: SimpleQueue[Any]) -> None:
+    try:
+        while True:
+            tasks.put(pickle.load(pipe))
+    finally:
+        os._exit(0)  # The supervisor has gone.
+
+
+if __name__ == "__main__":
+    serve()
