@@ -1,0 +1,1 @@
+"""Checking and correcting results: what `kg review` and the web pages share."""

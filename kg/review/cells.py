@@ -1,0 +1,129 @@
+"""The numbers in a paper's tables, as the results that a reviewer may make of them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from kg.extract.document import Cell, Document, Table
+from kg.ontology.errors import UsageError
+from kg.ontology.identity import loose
+from kg.ontology.records import Evidence, Result
+from kg.ontology.same_cell import same_cell
+from kg.review.edits import one_line, typed_score
+from kg.review.scores import Score
+
+MAX_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Number:
+    key: str
+    """The table's and the cell's place in the document, as "2.17"."""
+    table: Table
+    cell: Cell
+    scores: tuple[Score, ...] = ()
+
+    @property
+    def result(self) -> Result:
+        """Without a leaderboard."""
+        table, cell = self.table, self.cell
+        assert cell.value is not None
+        evidence = Evidence(
+            page=cell.page or table.page,
+            table=table.label,
+            row=cell.row,
+            column=cell.column,
+            box=cell.box,
+            bold=cell.bold,
+            caption=table.caption,
+            table_box=table.box,
+            notes=tuple(f"{mark} {note}" for mark, note in table.notes if mark in cell.marks),
+        )
+        model = cell.row[-1] if cell.row else None
+        return replace(
+            _bare(cell.text, evidence),
+            value=cell.value,
+            spread=cell.spread,
+            unit=cell.unit,
+            model=model,
+        )
+
+    def __str__(self) -> str:
+        headers = " | ".join(" > ".join(path) for path in (self.cell.row, self.cell.column))
+        return f"--cell {self.key}  {self.table.label} | {headers} | {self.cell.text}"
+
+
+def _bare(printed: str, evidence: Evidence) -> Result:
+    return Result(
+        task="", dataset="", metric="", printed=printed, value=Decimal(), evidence=evidence
+    )
+
+
+def typed_cell(printed: str, page: int | None, table: str | None) -> Result:
+    """For a number that no table, as read, holds."""
+    printed = one_line("printed number", printed)
+    place = Evidence(page=page, table=one_line("table", table or "") or None, column=(printed,))
+    return replace(_bare(printed, place), **typed_score("printed number", printed)._asdict())
+
+
+def numbers(document: Document, scores: Sequence[Score] = ()) -> Iterator[Number]:
+    by_text = defaultdict(list)
+    for score in scores:
+        by_text[score.slot.cell.printed].append(score)
+    for table_place, table in enumerate(document.tables, 1):
+        for place, cell in enumerate(table.cells, 1):
+            if cell.value is not None and not cell.is_header:
+                number, alike = Number(f"{table_place}.{place}", table, cell), by_text[cell.text]
+                cells = [score.slot.cell for score in alike]
+                held = same_cell(number.result, cells, same_file=True) if alike else []
+                yield replace(number, scores=tuple(alike[n] for n in held))
+
+
+def suggested(number: Number, others: Sequence[Number]) -> Result:
+    """With the leaderboard of the nearest result in its column, and the model of one in its row."""
+    cell, result = number.cell, number.result
+    taken = [other for other in others if other.table is number.table and other.scores]
+    taken.sort(key=lambda other: abs(other.cell.row_index - cell.row_index))
+    above = next((o.scores[0].result for o in taken if o.cell.column == cell.column), None)
+    beside = next((o.scores[0].result for o in taken if o.cell.row_index == cell.row_index), None)
+    if known := above or beside:
+        result = replace(result, task=known.task, dataset=known.dataset)
+    if above:
+        result = replace(result, metric=above.metric, split=above.split)
+    elif cell.column:
+        result = replace(result, metric=cell.column[-1])
+    if beside:
+        result = replace(result, model=beside.model, role=beside.role, citation=beside.citation)
+    return result
+
+
+def find_number(
+    document: Document,
+    *,
+    key: str | None = None,
+    table: str | None = None,
+    row: str | None = None,
+    column: str | None = None,
+    printed: str | None = None,
+) -> Number:
+    """The one cell that fits all that is given. A header fits by any one of its labels."""
+
+    def fits(wanted: str | None, *labels: str) -> bool:
+        return wanted is None or loose(wanted) in map(loose, (*labels, " ".join(labels)))
+
+    found = [
+        number
+        for number in numbers(document)
+        if key in (None, number.key)
+        and (fits(table, number.table.label) or fits(f"Table {table}", number.table.label))
+        and fits(row, *number.cell.row)
+        and fits(column, *number.cell.column)
+        and printed in (None, number.cell.text, f"{number.cell.value:f}")
+    ]
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise UsageError("no number in the paper's tables fits; `kg tables` shows them as read")
+    listed = "".join(f"\n  {number}" for number in found[:MAX_LISTED])
+    raise UsageError(f"{len(found)} cells fit; choose one:{listed}")

@@ -1,0 +1,80 @@
+"""Reviewed results as a labelled corpus for `kg train` and `kg eval`."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from kg.graph import KnowledgeGraph
+from kg.ontology.corrections import Verdict
+from kg.ontology.corrections_graph import read_corrections
+from kg.ontology.errors import KgError, UsageError
+from kg.ontology.ranking import in_default_ranking
+from kg.ontology.records import PaperRecord, Result
+from kg.ontology.terms import digest
+from kg.output import text_output
+from kg.review.files import PaperFiles
+from kg.review.scores import NotFoundError, read_paper
+from kg.rows import write_rows
+
+ONE_DEV_PAPER_IN = 5
+
+
+def write_corpus(graph: KnowledgeGraph, folder: Path, papers: Sequence[Path] = ()) -> list[str]:
+    """Each paper with a verdict, labelled with its reviewed, ranked results. Returns notes."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is not empty; name a new folder for the corpus")
+    files, notes = PaperFiles(graph, papers), []
+    chosen: dict[str, tuple[Path, list[Result]]] = {}
+    for iri, record in _judged_records(graph).items():
+        ranked = list(filter(in_default_ranking, record.results))
+        labels = [result for result in ranked if result.reviewed]
+        if ranked and not labels:
+            notes.append(f"left out: {record.source} has ranked results, but none is reviewed")
+            continue
+        try:
+            path = files.pdf(record) or files.source(record)[0]
+        except NotFoundError as error:
+            notes.append(f"left out: {error}")
+            continue
+        if unreviewed := len(ranked) - len(labels):
+            notes.append(f"{record.source}: {unreviewed} unreviewed results are not labels")
+        chosen[iri.removeprefix(f"{graph.iris.base}paper/").replace("/", "-")] = path, labels
+    if not chosen:
+        raise KgError(
+            "\n".join(["no reviewed paper to write; `kg review` lists what to check", *notes])
+        )
+    _write(folder, chosen)
+    count = sum(len(labels) for _, labels in chosen.values())
+    return [*notes, f"{folder}: {len(chosen)} papers with {count} labels"]
+
+
+def _judged_records(graph: KnowledgeGraph) -> dict[str, PaperRecord]:
+    corrections = read_corrections(graph.store, graph.iris)
+    judged = {c.paper for c in corrections if isinstance(c.change, Verdict)}
+    papers = (read_paper(graph, iri) for iri in graph.papers.all() if str(iri) in judged)
+    return {paper.iri: paper.record for paper in papers if paper.extracted}
+
+
+def _write(folder: Path, chosen: dict[str, tuple[Path, list[Result]]]) -> None:
+    (folder / "docs").mkdir(parents=True)
+    papers, labels = [], []
+    for name, (path, results) in chosen.items():
+        file = _copied(path, folder, name)
+        is_dev = int(digest(name), 16) % ONE_DEV_PAPER_IN == 0
+        papers.append({"paper": name, "split": "dev" if is_dev else "train", "file": file})
+        labels += [{"paper": name, **r.leaderboard._asdict(), "score": r.value} for r in results]
+    with text_output(folder / "labels.tsv") as output:
+        write_rows(labels, ("paper", "task", "dataset", "metric", "score"), "tsv", output)
+    with text_output(folder / "papers.tsv") as output:
+        write_rows(papers, ("paper", "split", "file"), "tsv", output)
+
+
+def _copied(path: Path, folder: Path, name: str) -> str:
+    if path.suffix.lower() == ".tex":
+        return str(path.absolute())  # It needs the files that it includes.
+    file = f"docs/{name}" + "".join(s for s in path.suffixes[-2:] if s[1:].isalpha())
+    if path.is_dir():
+        shutil.copytree(path, folder / file)
+    else:
+        shutil.copyfile(path, folder / file)
+    return file

@@ -1,0 +1,88 @@
+"""The leaderboards that a reviewer can name: those of the store, and of the model's catalogue."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from rdflib import URIRef
+
+from kg.graph import KnowledgeGraph
+from kg.loaders.catalog import select_for
+from kg.ontology.catalog import overlay
+from kg.ontology.iris import fold
+from kg.ontology.namespaces import KG
+from kg.ontology.records import CatalogEntry, LeaderboardName
+from kg.ontology.terms import term_text
+from kg.queries.boards import Board, boards_where
+from kg.queries.names import UnknownNameError, near_matches
+from kg.review.scores import full_iri
+
+if TYPE_CHECKING:
+    from kg.extract.settings import Settings
+
+
+def label(name: LeaderboardName) -> str:
+    return " / ".join(name)
+
+
+class KnownBoards:
+    def __init__(self, graph: KnowledgeGraph, settings: "Settings | None" = None) -> None:
+        self._graph, self._settings = graph, settings
+
+    @cached_property
+    def catalog(self) -> dict[LeaderboardName, CatalogEntry]:
+        """By folded name."""
+        if self._settings is None:
+            return {}
+        from kg.extract.models.folder import read_model_catalog
+
+        entries = read_model_catalog(self._settings.model_folder)[0]
+        return {e.leaderboard.folded(): e for e in overlay(entries, self._settings.user_entries())}
+
+    def entry(self, name: LeaderboardName) -> CatalogEntry | None:
+        """As it was before any correction, so that undoing one leaves no trace in another."""
+        papers = self.papers_using([self._graph.iris.leaderboard(name)])
+        records = (part for paper in papers for part in self._graph.papers.parts(paper))
+        corrected = None
+        for part in records:
+            for entry in part.received.catalog:
+                if entry.leaderboard.folded() == name.folded():
+                    return entry
+            found = (e for e in part.stored.catalog if e.leaderboard.folded() == name.folded())
+            corrected = corrected or next(found, None)
+        return self.catalog.get(name.folded(), corrected)
+
+    def papers_using(self, nodes: Iterable[URIRef]) -> list[URIRef]:
+        """Those with a catalogue entry that mentions one of these leaderboards or metrics."""
+        store, catalog = self._graph.store, term_text(self._graph.iris.catalog_graph)
+        query = "SELECT DISTINCT ?found WHERE {{ VALUES ?node {{ %s }} GRAPH {} {{ {} }} }}".format
+        entries = select_for(store, nodes, query(catalog, f"?found <{KG.mentions}> ?node"))
+        using = query("?g", f"?record <{KG.usesEntry}> ?node ; <{KG.about}> ?found")
+        rows = select_for(store, [row["found"] for row in entries], using)
+        return sorted({row["found"] for row in rows})
+
+    def stored(self, name: str) -> Board:
+        """By its IRI, the part of that after the base, or "Task / Dataset / Metric"."""
+        iris, name = self._graph.iris, name.strip()
+        is_iri = name.removeprefix(iris.base).startswith("leaderboard/")
+        pattern = f"VALUES ?board {{ {term_text(full_iri(iris, name))} }}" if is_iri else ""
+        boards = boards_where(self._graph.store, iris, pattern)
+        for board in boards:
+            if is_iri or _key(label(board.name)) == _key(name):
+                return board
+        near = near_matches(name, {label(board.name): () for board in boards})
+        hint = "; the nearest are:" if near else '; write "Task / Dataset / Metric"'
+        raise UnknownNameError(f'no leaderboard "{name}" in the store{hint}', near)
+
+    def sharing(self, board: Board) -> list[Board]:
+        pattern = f"?board kg:ranking {term_text(URIRef(board.ranking))} ."
+        return boards_where(self._graph.store, self._graph.iris, pattern)
+
+    def nearest(self, name: LeaderboardName) -> list[str]:
+        stored = (board.name for board in boards_where(self._graph.store, self._graph.iris, ""))
+        names = {*stored, *(entry.leaderboard for entry in self.catalog.values())}
+        return near_matches(label(name), {label(other): () for other in names})
+
+
+def _key(text: str) -> list[str]:
+    return [fold(part) for part in text.split("/")]

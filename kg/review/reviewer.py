@@ -1,0 +1,295 @@
+"""Turns a person's decisions into corrections, and writes each with the papers that it changes."""
+
+import getpass
+import secrets
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from rdflib import URIRef
+
+from kg.graph import KnowledgeGraph
+from kg.loaders.papers import StoredPapers
+from kg.ontology.corrections import (
+    Action,
+    Change,
+    Correction,
+    Merge,
+    Orientation,
+    Slot,
+    Verdict,
+    apply_corrections,
+    successor_entries,
+)
+from kg.ontology.corrections_graph import correction_iri, correction_triples, read_corrections
+from kg.ontology.errors import UsageError
+from kg.ontology.identity import import_source
+from kg.ontology.namespaces import KG
+from kg.ontology.records import CatalogEntry, Direction, PaperRecord, Result
+from kg.ontology.same_cell import same_cell
+from kg.ontology.store import Patch
+from kg.ontology.terms import term_text
+from kg.ontology.to_rdf import Part, entry_for
+from kg.queries.names import UnknownNameError, resolve, stored_names
+from kg.review.edits import (
+    Fields,
+    check_fields,
+    details,
+    differences,
+    edited,
+    edited_name,
+    one_line,
+)
+from kg.review.known_boards import KnownBoards, label
+from kg.review.scores import (
+    ConflictError,
+    NotFoundError,
+    Score,
+    StoredPaper,
+    find_score,
+    read_paper,
+)
+
+MAX_REVIEWER_LENGTH = 100
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "anonymous"
+
+
+class Reviewer:
+    """In the embedded store, a correction and the papers that it changes are one transaction."""
+
+    def __init__(
+        self,
+        graph: KnowledgeGraph,
+        name: str | None = None,
+        boards: KnownBoards | None = None,
+        note: str | None = None,
+    ) -> None:
+        self._graph, self._boards = graph, boards or KnownBoards(graph)
+        self._name = one_line("reviewer's name", name or "", MAX_REVIEWER_LENGTH) or login_name()
+        self._note = one_line("note", note or "") or None
+
+    def accept(self, score: str, version: str | None = None) -> Correction:
+        with self._graph.store.hold(write=True):
+            paper, found = self._score(score, version)
+            summary = f"accepted {describe_result(found.result)}"
+            return self._judge(
+                "accept", summary, paper, found, replace(found.judged, reviewed=True)
+            )
+
+    def reject(self, score: str, version: str | None = None) -> Correction:
+        with self._graph.store.hold(write=True):
+            paper, found = self._score(score, version)
+            summary = f"rejected {describe_result(found.result)}"
+            return self._judge("reject", summary, paper, found, None)
+
+    def correct(self, score: str, fields: Fields, version: str | None = None) -> Correction:
+        with self._graph.store.hold(write=True):
+            paper, found = self._score(score, version)
+            new = edited(found.result, fields)
+            entries: list[CatalogEntry] = []
+            if new.leaderboard.folded() != found.result.leaderboard.folded():
+                new, entries = self._placed(new)
+            else:
+                new = replace(new, **found.result.leaderboard._asdict())
+            if not (changed := differences(found.result, new)):
+                raise UsageError("nothing would change; accept the result instead")
+            if not entries:
+                new = replace(new, **found.judged.leaderboard._asdict(), known=found.judged.known)
+            summary = f"corrected {describe_result(found.result)}: {changed}"
+            new = replace(new, reviewed=True)
+            return self._judge("correct", summary, paper, found, new, entries)
+
+    def add(self, paper: str, cell: Result, fields: Fields) -> Correction:
+        """`cell` has the evidence and the printed number; `fields` say what it is a result of."""
+        with self._graph.store.hold(write=True):
+            stored = read_paper(self._graph, paper)
+            if (part := stored.extracted) is None:
+                raise UsageError("this paper was only imported; build it from its file first")
+            new, entries = self._placed(replace(edited(cell, fields), reviewed=True))
+            slots = _slots_of(cell, stored.slots(part))
+            held = [result for slot in slots for result in slot.results]
+            if new.leaderboard.folded() in {result.leaderboard.folded() for result in held}:
+                raise ConflictError("the cell already has a result on this leaderboard; correct it")
+            verdict = _verdict(stored, part, slots[0].cell if slots else new, [*held, new], entries)
+            return self._write("add", f"added {describe_result(new)}", verdict, stored.iri)
+
+    def describe(self, paper: str, fields: Fields) -> Correction:
+        change = details(fields)
+        given = {name: text for name, text in fields.items() if text is not None}
+        summary = ", ".join(f"{name} → {' '.join(given[name].split()) or 'none'}" for name in given)
+        with self._graph.store.hold(write=True):
+            iri = read_paper(self._graph, paper).iri
+            return self._write("describe", f"set the paper's {summary}", change, iri)
+
+    def merge(self, board: str, into: Fields, *, create: bool = False) -> Correction:
+        """`into` has the parts of the name that differ. With `create` it may be a new name."""
+        with self._graph.store.hold(write=True):
+            source = self._boards.stored(board)
+            check_fields("leaderboard", into, source.name._fields)
+            name = edited_name(source.name, into)
+            members = tuple(member.name for member in self._boards.sharing(source))
+            if name.folded() in {member.folded() for member in members}:
+                raise UsageError(
+                    f"{label(name)} is this leaderboard, or already shares its ranking"
+                )
+            if (entry := self._boards.entry(name)) is None and not create:
+                raise UnknownNameError(
+                    f'"{label(name)}" is in neither the store nor the catalogue; ask for a new '
+                    "name, or take one of the nearest:",
+                    self._boards.nearest(name),
+                )
+            entry = entry or replace(entry_for(name, "correction"), direction=source.direction)
+            change = Merge(boards=members, into=entry, known=entry.origin != "discovered")
+            summary = f"merged {label(source.name)} into {label(entry.leaderboard)}"
+            return self._write("merge", summary, change)
+
+    def set_direction(
+        self, direction: Direction, *, board: str | None = None, metric: str | None = None
+    ) -> Correction:
+        """On one leaderboard, or wherever a metric has that name."""
+        if (board is None) == (metric is None):
+            raise UsageError("name either a leaderboard or a metric")
+        with self._graph.store.hold(write=True):
+            if board is None:
+                where = resolve("metric", metric or "", stored_names(self._graph.store, "metric"))
+                change = Orientation(metric=where, direction=direction)
+            else:
+                found = self._boards.stored(board)
+                names = tuple(member.name for member in self._boards.sharing(found))
+                where = label(found.name)
+                change = Orientation(metric=found.name.metric, boards=names, direction=direction)
+            return self._write("direction", f"{direction} is better for {where}", change)
+
+    def undo(self, id: str | None = None) -> Correction:
+        """Takes a correction out; by default, this reviewer's latest."""
+        store, iris = self._graph.store, self._graph.iris
+        with store.hold(write=True):
+            every = read_corrections(store, iris)
+            fitting = [c for c in every if (c.id == id if id else c.by == self._name)]
+            if not fitting:
+                missing = f'there is no correction "{id}"' if id else f"{self._name} has made none"
+                raise NotFoundError(f"nothing to undo: {missing}")
+            undone = fitting[-1]
+            self._check_is_last_of_its_cell(undone)
+            node = correction_iri(iris, undone.id)
+            if isinstance(undone.change, Merge):
+                self._graph.papers.hold_entries(node, [])
+            gone = Patch(iris.corrections_graph, store.triples(iris.corrections_graph, [node]))
+            self._rewrite(undone, [c for c in every if c is not undone], gone)
+        return undone
+
+    def _check_is_last_of_its_cell(self, correction: Correction) -> None:
+        """A later verdict repeats what an earlier one said, so undoing that would do nothing."""
+        if correction.paper is None or not self._graph.papers.parts(URIRef(correction.paper)):
+            return
+        paper = read_paper(self._graph, correction.paper)
+        for slot in (slot for part in paper.parts for slot in paper.slots(part)):
+            if correction in slot.history[:-1]:
+                later = slot.history[-1]
+                raise ConflictError(f"first undo {later.id}, a later correction of the same cell")
+
+    def _score(self, name: str, version: str | None) -> tuple[StoredPaper, Score]:
+        paper, score = find_score(self._graph, name)
+        if version not in (None, score.version):
+            raise ConflictError("this result has changed since it was shown; look at it again")
+        return paper, score
+
+    def _placed(self, result: Result) -> tuple[Result, list[CatalogEntry]]:
+        """With its leaderboard spelled as the store or the catalogue spells it."""
+        name = result.leaderboard
+        entry = self._boards.entry(name) or entry_for(name, "discovered")
+        known = entry.origin != "discovered"
+        return replace(result, **entry.leaderboard._asdict(), known=known), [entry]
+
+    def _judge(
+        self,
+        action: Action,
+        summary: str,
+        paper: StoredPaper,
+        score: Score,
+        new: Result | None,
+        entries: Sequence[CatalogEntry] = (),
+    ) -> Correction:
+        held = (r for slot in _slots_of(score.slot.cell, score.slots) for r in slot.results)
+        results = filter(None, (new if result is score.judged else result for result in held))
+        verdict = _verdict(paper, score.part, score.slot.cell, list(results), entries)
+        return self._write(action, summary, verdict, paper.iri)
+
+    def _write(
+        self, action: Action, summary: str, change: Change, paper: str | None = None
+    ) -> Correction:
+        store, iris = self._graph.store, self._graph.iris
+        numbers = f"GRAPH {term_text(iris.corrections_graph)} {{ ?c <{KG.sequence}> ?n }}"
+        last = store.query(f"SELECT (MAX(?n) AS ?last) WHERE {{ {numbers} }}").rows
+        correction = Correction(
+            id=secrets.token_hex(5),
+            number=int((last and last[0]["last"]) or 0) + 1,
+            action=action,
+            by=self._name,
+            time=datetime.now(UTC).replace(microsecond=0),
+            summary=summary,
+            note=self._note,
+            paper=paper,
+            change=change,
+        )
+        earlier = read_corrections(store, iris, [paper, iris.catalog_graph] if paper else None)
+        added = Patch(iris.corrections_graph, add=correction_triples(correction, iris))
+        self._rewrite(correction, [*earlier, correction], added)
+        if successors := successor_entries([correction]):
+            self._graph.papers.hold_entries(correction_iri(iris, correction.id), successors)
+        return correction
+
+    def _rewrite(self, cause: Correction, standing: Sequence[Correction], patch: Patch) -> None:
+        def correct(paper: URIRef, record: PaperRecord) -> PaperRecord:
+            return apply_corrections(record, [c for c in standing if c.paper in (None, str(paper))])
+
+        papers = StoredPapers(self._graph.store, self._graph.iris, correct)
+        papers.rewrite(self._reach(cause, standing), [patch])
+
+    def _reach(self, correction: Correction, standing: Sequence[Correction]) -> list[URIRef]:
+        change, iris = correction.change, self._graph.iris
+        if not isinstance(change, Merge | Orientation):
+            return [URIRef(correction.paper or "")]
+        if isinstance(change, Orientation) and not change.boards:
+            return self._boards.papers_using([iris.metric(change.metric)])
+        names = {name.folded() for name in change.boards}
+        # Their results may since have moved on, from merge to merge.
+        for merge in (other.change for other in (correction, *standing)):
+            if isinstance(merge, Merge) and names & {name.folded() for name in merge.boards}:
+                names.add(merge.into.leaderboard.folded())
+        return self._boards.papers_using(map(iris.leaderboard, names))
+
+
+def describe_result(result: Result) -> str:
+    of = f" of {result.model}" if result.model else ""
+    return f"{result.value:f}{of} on {result.dataset}, {result.metric}"
+
+
+def _slots_of(cell: Result, slots: Sequence[Slot]) -> list[Slot]:
+    return [slots[n] for n in same_cell(cell, [slot.cell for slot in slots], same_file=True)]
+
+
+def _verdict(
+    paper: StoredPaper,
+    part: Part,
+    cell: Result,
+    results: Sequence[Result],
+    entries: Sequence[CatalogEntry],
+) -> Verdict:
+    """It carries its leaderboards' entries, which a later extraction may not bring."""
+    boards = {result.leaderboard.folded() for result in results}
+    offered = (*part.stored.catalog, *part.received.catalog, *entries)
+    by_name = {entry.leaderboard.folded(): entry for entry in offered}
+    return Verdict(
+        cell=replace(cell, reasons=()),
+        results=tuple(results),
+        entries=tuple(entry for name, entry in by_name.items() if name in boards),
+        sha256=paper.paper.sha256,
+        source=import_source(part.received),
+    )

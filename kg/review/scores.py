@@ -1,0 +1,137 @@
+"""A paper's scores as the graph shows them, each with the cell and the verdicts behind it."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from rdflib import URIRef
+
+from kg.graph import KnowledgeGraph
+from kg.ontology.corrections import Correction, Slot, judged_slots
+from kg.ontology.corrections_graph import corrections_for
+from kg.ontology.errors import KgError
+from kg.ontology.identity import import_source
+from kg.ontology.iris import Iris
+from kg.ontology.records import Paper, PaperRecord, Result
+from kg.ontology.store import complete
+from kg.ontology.terms import digest, is_iri
+from kg.ontology.to_rdf import Part, score_iris
+
+SHORT_ID_LENGTH = 10
+
+
+class NotFoundError(KgError):
+    pass
+
+
+class ConflictError(KgError):
+    """The store is not as the caller saw it, or another correction is in the way."""
+
+
+def short_id(score: str) -> str:
+    """To type. It does not depend on the base IRI."""
+    return digest(score[score.rfind("/paper/") :], length=SHORT_ID_LENGTH)
+
+
+def full_iri(iris: Iris, name: str) -> URIRef:
+    """From an IRI of the store, or its part after the base."""
+    iri = name if name.startswith(iris.base) else iris.base + name.lstrip("/")
+    if not is_iri(iri):
+        raise NotFoundError(f'there is nothing called "{name}" in the store')
+    return URIRef(iri)
+
+
+@dataclass(frozen=True)
+class Score:
+    iri: str
+    paper: str
+    result: Result
+    part: Part
+    slots: list[Slot]
+    """Of the whole record."""
+    slot: Slot
+    judged: Result
+    """The result in its slot, before any merge of leaderboards."""
+
+    @property
+    def version(self) -> str:
+        """Changes with the result, so that nobody passes a verdict on what they have not seen."""
+        return digest(repr(self.result))
+
+
+@dataclass(frozen=True)
+class StoredPaper:
+    iri: str
+    parts: list[Part]
+    corrections: list[Correction]
+    """All that bear on it, those of leaderboards included."""
+
+    @property
+    def paper(self) -> Paper:
+        return self.parts[0].stored.paper
+
+    @property
+    def title(self) -> str:
+        paper = self.paper
+        return paper.title or paper.arxiv_id or paper.doi or paper.url or "Untitled paper"
+
+    @property
+    def extracted(self) -> Part | None:
+        return next((part for part in self.parts if import_source(part.received) is None), None)
+
+    @property
+    def record(self) -> PaperRecord:
+        """The one that was read from a file, if any was."""
+        return (self.extracted or self.parts[0]).stored
+
+    @property
+    def warnings(self) -> list[str]:
+        return [warning for part in self.parts for warning in part.stored.warnings]
+
+    @property
+    def history(self) -> list[Correction]:
+        return [correction for correction in self.corrections if correction.paper]
+
+    def slots(self, part: Part) -> list[Slot]:
+        return judged_slots(replace(part.received, paper=self.paper), self.corrections)[0]
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        scores = []
+        for part in self.parts:
+            slots = self.slots(part)
+            judged = [(slot, result) for slot in slots for result in slot.results]
+            if len(judged) != len(part.stored.results):
+                raise ConflictError(
+                    f"<{self.iri}> was written without its corrections; `kg build --force` on "
+                    "its file applies them"
+                )
+            shown = zip(score_iris(self.iri, part.stored), part.stored.results, judged, strict=True)
+            scores += [Score(str(iri), self.iri, r, part, slots, *rest) for iri, r, rest in shown]
+        return scores
+
+    def score(self, iri: str) -> Score:
+        if found := next((score for score in self.scores if score.iri == str(iri)), None):
+            return found
+        raise NotFoundError("this score is no longer in the store; it may have been rejected")
+
+
+def read_paper(graph: KnowledgeGraph, iri: str) -> StoredPaper:
+    with graph.store.hold():
+        if not (parts := graph.papers.parts(URIRef(iri))):
+            raise NotFoundError(f"there is no paper <{iri}> in the store")
+        return StoredPaper(str(iri), parts, corrections_for(graph.store, graph.iris, iri))
+
+
+def find_score(graph: KnowledgeGraph, name: str) -> tuple[StoredPaper, Score]:
+    """By its IRI, the part of that after the base, or its short id."""
+    name = name.strip().strip("<>")
+    if re.fullmatch(f"[0-9a-f]{{{SHORT_ID_LENGTH}}}", name.lower()):
+        answer = complete(graph.query("SELECT ?score WHERE { GRAPH ?g { ?score a kg:Score } }"))
+        ours = (row["score"] for row in answer.rows if row["score"].startswith(graph.iris.base))
+        name = next((iri for iri in ours if short_id(iri) == name.lower()), name)
+    if "/score/" not in name:
+        raise NotFoundError(f'there is no score "{name}"; `kg review` lists the ids')
+    iri = full_iri(graph.iris, name)
+    paper = read_paper(graph, iri.rpartition("/score/")[0])
+    return paper, paper.score(iri)
