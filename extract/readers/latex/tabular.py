@@ -40,6 +40,8 @@ _SPACING = {
     "rule": "omm", "vspace": "m", "label": "m", "caption": "om", "endhead": "", "endfoot": "",
     "endfirsthead": "", "endlastfoot": "", "centering": "",
 }  # fmt: skip
+_LINE_BREAK = re.compile(r"\\\\(?:\[[^\[\]]*\])?")
+_SCORE_LINE = re.compile(r"\d*\.\d.{0,20}|[-–—]")
 _COLUMN_RANGE = re.compile(r"\s*(\d{1,3})\s*-+\s*(\d{1,3})\s*")
 _SPAN = re.compile(r"\\(multicolumn|multirow(?:cell|thead)?|SetCell|Block)\b\*?")
 _COUNT = re.compile(r"\s*(-?\d{1,4})")
@@ -78,9 +80,10 @@ def read_tabular(
     for sources in _rows(_REPEATED_HEAD.sub("", content[start:], count=1)):
         sources[0], found = _take_rules(sources[0], row)
         rules += found
-        in_row = list(_row_cells(sources, row, columns, labels))
-        cells += in_row
-        row += bool(in_row) or len(sources) > 1
+        for line in _stacked_rows(sources, labels):
+            in_row = list(_row_cells(line, row, columns, labels))
+            cells += in_row
+            row += bool(in_row) or len(line) > 1
     width = max((cell.column + cell.column_span for cell in cells), default=1)
     clipped = (replace(rule, last_column=min(rule.last_column, width - 1)) for rule in rules)
     return _settle_row_spans(cells, row), tuple(dict.fromkeys(clipped))
@@ -140,6 +143,27 @@ def _rows(body: str) -> Iterator[list[str]]:
                 yield cells
                 cells = []
     yield [*cells, body[start:]]
+
+
+def _stacked_rows(sources: list[str], labels: Mapping[str, str]) -> list[list[str]]:
+    """One row whose label and scores each have three lines prints as three rows."""
+    if sum("\\\\" in source for source in sources) < 2:
+        return [sources]
+    stacks = [
+        [line for line in _LINE_BREAK.split(source) if styled_text(line, labels).text]
+        for source in sources
+    ]
+    height = max(map(len, stacks))
+    texts = [[styled_text(line, labels).text for line in s] for s in stacks if len(s) > 1]
+    scores = [all(map(_SCORE_LINE.fullmatch, lines)) for lines in texts]
+    if not any(scores) or scores[0] or any(len(lines) < height for lines in texts):
+        return [sources]
+    columns = [
+        stack if len(stack) > 1 else [f"\\multirow{{{height}}}{{*}}{{}}{source}", *[""] * height]
+        for source, stack in zip(sources, stacks, strict=True)
+    ]
+    is_spanning = any("\\multi" in source for source in sources)
+    return [sources] if is_spanning else [list(line) for line in zip(*columns, strict=False)]
 
 
 def _take_rules(source: str, row: int) -> tuple[str, list[Rule]]:

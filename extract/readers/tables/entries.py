@@ -16,13 +16,14 @@ _FILLER = re.compile(
 )
 _GARBLED_NUMBER = re.compile(r"\d+\.\d+[\d.%±()/ ]*")
 _TICK = re.compile(r"[✓✔√✗✘✕×xX●•○◦∘+ ]{1,3}|yes|no|y|n", re.IGNORECASE)
+_STARTS_AS_NUMBER = re.compile(r"(?:\W|_|n/?\.?a\b|oo[mt]|nan|n/r)*+\d", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])\d+,\d{1,2}(?![\d,])")
 _DECIMAL_POINT = re.compile(r"\d\.\d")
 _BRACKETED = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
 _SEPARATORS = tuple(
     map(re.compile, (r"(?<!\+)/", r"\|", r"→|->", r";", r", ", r",(?=\d*\.\d|-)", r"\\"))
 )
-_FUSED = re.compile(r"(?:(?:-?\d*\.\d+(?:/\d*\.\d+)*%?|[-–])(?: |$)){2,}")
+_FUSED_PART = re.compile(r"[^ /]+(?: ?± ?[^ /]+|(?<=±) [^ /]+)?(?: \([^()]*\))?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,12 +138,8 @@ def _read(cell: GridCell, noted: frozenset[str], decimal_comma: bool) -> Entry:
 
 def _split(text: str, decimal_comma: bool) -> tuple[Part, ...]:
     """The parts of `88.1/90.3` or `88.1 / -`."""
-    if len(text) > 2 * MAX_NUMBER_LENGTH:
+    if len(text) > 2 * MAX_NUMBER_LENGTH or not _STARTS_AS_NUMBER.match(text):
         return ()
-    if _FUSED.fullmatch(text) and "." in text:
-        return tuple(
-            Part(n.start(), n[0], parse_number(n[0])) for n in re.finditer(r"[^ /]+", text)
-        )
     if _BRACKETED.fullmatch(text) and text[0] == "(":
         text = f" {text[1:-1]} "
     masked = _BRACKETED.sub(lambda bracketed: "#" * len(bracketed[0]), text)
@@ -156,8 +153,20 @@ def _split(text: str, decimal_comma: bool) -> tuple[Part, ...]:
             Part(start, text[start:end].strip(), parse_number(text[start:end], decimal_comma))
             for start, end in zip(starts, ends, strict=True)
         ]
-        if any(part.number for part in parts) and all(
-            part.number or not part.text or _FILLER.fullmatch(part.text) for part in parts
-        ):
+        if _are_numbers(parts):
             return tuple(parts)
-    return ()
+    return _unfuse(text) if " " in text and "." in text and "," not in text else ()
+
+
+def _unfuse(text: str) -> tuple[Part, ...]:
+    """The parts of `88.1 90.3`, where a reader took neighbouring cells for one."""
+    parts = [Part(n.start(), n[0], parse_number(n[0])) for n in _FUSED_PART.finditer(text)]
+    whole = sum(part.number is not None and "." not in part.text for part in parts)
+    is_range = len(parts) == 3 and parts[0].number and parts[2].number and not parts[1].number
+    return tuple(parts) if _are_numbers(parts) and 2 * whole < len(parts) and not is_range else ()
+
+
+def _are_numbers(parts: list[Part]) -> bool:
+    return any(part.number for part in parts) and all(
+        part.number or not part.text or _FILLER.fullmatch(part.text) for part in parts
+    )

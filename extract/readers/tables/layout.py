@@ -191,17 +191,18 @@ def _is_repeated_header(sheet: Sheet, row: int, numeric: set[int], kinds: list[R
     if not cells or not kinds:
         return False
     opens_body = kinds[-1] is RowKind.HEADER and RowKind.DATA not in kinds
-    if opens_body and all(len(entry.columns) == 1 for entry in cells):
+    has_label = sheet.rows[row][0].cell.column == 0
+    is_flat = all(len(entry.columns) == 1 for entry in cells) or (has_label and len(cells) == 1)
+    if opens_body and is_flat and not _is_under_span(sheet, row, cells):
         return False  # Such as `Optimizer | Adam | SGD`.
     words = [entry for entry in cells if entry.is_text and not entry.is_tick]
     if len(words) < len(cells):
         if any(entry.decimals > 2 for entry in cells):
             return False
         if kinds[-1] is RowKind.HEADER and row not in sheet.full_rules:
-            spanned = _is_under_span(sheet, row, cells)
-            return (
-                spanned and row + 1 in sheet.rules and _are_settings([e for e in cells if e.parts])
-            )
+            is_set_apart = row + 1 in sheet.rules or not has_label
+            are_settings = _are_settings([entry for entry in cells if entry.parts])
+            return is_set_apart and are_settings and _is_under_span(sheet, row, cells)
         return len(cells) > 1 and _repeats_header(sheet, row, kinds)
     if sum(len(entry.columns) for entry in words) < len(numeric) / 2:
         return False

@@ -70,6 +70,8 @@ def parse_number(text: str, decimal_comma: bool = False) -> Number | None:
         return Number(text=text, value=Decimal(text))
     if len(text) > MAX_NUMBER_LENGTH or not _HAS_DIGIT.search(text):
         return None
+    if text.startswith("— "):
+        return None  # An empty cell fused with the next.
     printed, marks = _without_marks(text)
     bare = _PLUS_MINUS.sub("±", printed.translate(_SAME_SIGN))
     bare = _LOST_PLUS_MINUS.sub(_restore_plus_minus, bare)

@@ -39,7 +39,7 @@ def labels_by_row(sheet: Sheet, layout: Layout) -> list[RowLabels]:
     for row, kind in enumerate(layout.kinds):
         if kind is RowKind.DATA:
             for column in layout.label_columns:
-                if (entry := sheet.at(row, column)) is not None:
+                if (entry := sheet.at(row, column)) is not None and not _is_score(entry):
                     is_ditto = entry.text in DITTO and row > 0
                     labels[row][column] = labels[row - 1].get(column, entry) if is_ditto else entry
         elif kind is RowKind.WRAPPED:
@@ -50,6 +50,13 @@ def labels_by_row(sheet: Sheet, layout: Layout) -> list[RowLabels]:
         if not any(row[column].is_tick for row in labels if column in row):
             _continue_labels(sheet, layout, labels, index)
     return labels
+
+
+def _is_score(entry: Entry) -> bool:
+    """Unlike a width of 0.75 or a version 2.0, a score among labels does not name its row."""
+    if not entry.cell.column or not entry.decimals or entry.number is None:
+        return False
+    return entry.number.value >= 10 or entry.decimals > 2 or len(entry.parts) > 1
 
 
 def _continue_labels(sheet: Sheet, layout: Layout, labels: list[RowLabels], index: int) -> None:

@@ -13,8 +13,12 @@ MAX_COLUMN_SPAN = 200
 MAX_LABEL_WORDS = 12
 
 # A value keeps its spread, remark, marks and slashed partner.
-_TOKEN = re.compile(r"\S+(?:\s*[±/]\s*\S+|(?<=[±/])\s+\S+|\s+[*†‡%]+(?!\S)|\s+\([^()]*\))*")
-_ROW_END = re.compile(r"(?<!\S)\d+\.\d+%? (?=[A-Z][A-Za-z]{2})")
+_TOKEN = re.compile(
+    r"\S+(?:\s*[±/]\s*\S+|(?<=[±/])\s+\S+|\s+[*†‡%]+(?!\S)|\s+\([^()]*\)"
+    r"|(?<=\d) (?:[KMB]|min|ms)(?!\S))*"
+)
+_ROW_END = re.compile(r"(?<![^\s±/])\d+\.\d+%? (?=[A-Z][\w-]{2})")
+_DASHES_BEFORE_NUMBER = re.compile(r"(?<!\S)-+(?=\d)")
 
 Row = list[tuple[str, int]]
 """Each cell's text and the number of columns that it spans."""
@@ -24,6 +28,7 @@ def structured_cells(table: Element) -> tuple[GridCell, ...]:
     rows = [
         [(text_of(cell), _span(cell)) for cell in row.iter("cell")] for row in table.iter("row")
     ]
+    rows = _with_dashes_parted([line for row in rows for line in _lines(row)])
     first_data = next((i for i, row in enumerate(rows) if i and _has_values(row)), len(rows))
     if first_data < len(rows) and (realigned := _realigned(rows, first_data)):
         return _placed(realigned)
@@ -33,6 +38,40 @@ def structured_cells(table: Element) -> tuple[GridCell, ...]:
             for index, row in enumerate(rows)
         ]
     )
+
+
+def _lines(row: Row) -> list[Row]:
+    """A row's only cell may hold several rows."""
+    texts = [text for text, _ in row if text]
+    if len(texts) != 1 or not _ROW_END.search(texts[0]):
+        return [row]
+    lines = map(_label_and_values, _split_rows(texts[0]))
+    return [[(label, 1), *((value, 1) for value in values)] for label, values in lines]
+
+
+def _split_rows(text: str) -> list[str]:
+    return _ROW_END.sub("\\g<0>\n", text).splitlines()
+
+
+def _with_dashes_parted(rows: list[Row]) -> list[Row]:
+    """GROBID joins an empty cell's dash to the next number, which then looks negative.
+
+    A dash is taken for an empty cell where its row is short of as many values.
+    """
+
+    def count(row: Row) -> int:
+        return sum(len(_label_and_values(text)[1]) for text, _ in row)
+
+    def parted(text: str) -> str:
+        return _DASHES_BEFORE_NUMBER.sub(lambda dashes: "— " * len(dashes[0]), text)
+
+    counts = [count(row) for row in rows]
+    width = max(counts, default=0)
+    others = [[(parted(text), span) for text, span in row] for row in rows]
+    return [
+        other if own < width and other != row and count(other) <= width else row
+        for row, other, own in zip(rows, others, counts, strict=True)
+    ]
 
 
 def _span(cell: Element) -> int:
@@ -107,7 +146,8 @@ def flat_cells(text: str) -> tuple[GridCell, ...]:
     value is missing cannot be known, and no header is better than a wrong one.
     """
     body: list[tuple[list[str], list[str]]] = [([], [])]
-    for line in _ROW_END.sub("\\g<0>\n", text).splitlines():
+    lines = _with_dashes_parted([[(line, 1)] for line in _split_rows(text)])
+    for ((line, _),) in lines:
         label, values = _label_and_values(line.strip())
         if label and not any("." in value for value in values):
             label, values = line.strip(), []
