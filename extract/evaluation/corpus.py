@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -29,6 +30,7 @@ class LabelledPaper:
     split: str
     path: Path
     labels: tuple[Label, ...]
+    title: str = ""
 
 
 def label_score(text: str, *, decimal_comma: bool = False) -> Decimal | None:
@@ -41,8 +43,10 @@ def label_score(text: str, *, decimal_comma: bool = False) -> Decimal | None:
     return Decimal(match.group().replace(",", ""))
 
 
-def read_corpus(folder: Path) -> list[LabelledPaper]:
-    """All of it is checked here, so that a mistake shows before any long work starts."""
+def read_corpus(folder: Path, needed: Collection[str] = ()) -> list[LabelledPaper]:
+    """All of it is checked here, so that a mistake shows before any long work starts.
+
+    The documents of the `needed` splits must exist."""
     papers_file, labels_file = folder / "papers.tsv", folder / "labels.tsv"
     for path in (papers_file, labels_file):
         if not path.is_file():
@@ -55,17 +59,24 @@ def read_corpus(folder: Path) -> list[LabelledPaper]:
             raise _fault(papers_file, row, f"{paper} is already on line {rows[paper].line}")
         if split.casefold() not in SPLITS:
             raise _fault(papers_file, row, f"the split is {split!r}, not train, dev or test")
+        if split.casefold() in needed and not _path(folder, row).exists():
+            raise _fault(papers_file, row, f"there is no file {_path(folder, row)}")
         rows[paper] = row
     labels = _read_labels(labels_file, rows)
     return [
         LabelledPaper(
             paper,
             row.cells["split"].casefold(),
-            folder / row.cells["file"].replace("\\", "/"),
+            _path(folder, row),
             tuple(labels[paper]),
+            row.cells.get("title", ""),
         )
         for paper, row in rows.items()
     ]
+
+
+def _path(folder: Path, row: Row) -> Path:
+    return folder / row.cells["file"].replace("\\", "/")
 
 
 def _read_labels(path: Path, papers: dict[str, Row]) -> defaultdict[str, list[Label]]:

@@ -17,12 +17,12 @@ from kg.extract.linking.terms import (
     Sparse,
     TermMatrix,
     floats,
-    tokens,
     whole_term,
 )
 from kg.extract.linking.view import is_accuracy, metric_term, numbered
 from kg.ontology.metrics import canonical_metric, is_error_rate
-from kg.ontology.records import CatalogEntry, Split
+from kg.ontology.ranking import named_split
+from kg.ontology.records import CatalogEntry
 
 
 class Facet:
@@ -72,16 +72,8 @@ class Names:
         self.is_quality = np.array([entry.metric_kind == "quality" for entry in entries])
         self.is_error = np.array([is_error_rate(entry.metric) for entry in entries])
         self.is_accuracy = np.array([is_accuracy(entry.metric) for entry in entries])
-        splits = (named_split(f"{entry.dataset} {entry.metric}") for entry in entries)
+        splits = (named_split(entry.leaderboard) for entry in entries)
         self.split = floats([(None, "test", "dev", "train").index(split) for split in splits])
-
-
-def named_split(name: str) -> Split | None:
-    """The split that a name such as `SQuAD1.1 dev` gives. COCO's `test-dev` is a test set."""
-    words = set(tokens(name))
-    if "test" in words:
-        return "test"
-    return "dev" if words & {"dev", "val", "validation", "minival", "valid"} else None
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ class Encoder:
     def digest(self) -> str:
         """Tells encoders of one shape apart. Fine-tuned changes fit only their own base."""
         words = self.model.get_input_embeddings().weight.detach()
-        return sha256(words[:1000].half().numpy().tobytes()).hexdigest()[:16]
+        return sha256(words[:1000].half().cpu().numpy().tobytes()).hexdigest()[:16]
 
 
 def load_encoder(source: str, layers: int) -> Encoder:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from functools import cache
 
 import numpy as np
 import torch
@@ -18,6 +18,15 @@ _CHANGE_LEVELS = 15
 """Changes to a weight matrix are stored in steps of a fifteenth of each row's largest."""
 
 
+@cache
+def _has_fast_bfloat16(device: torch.device) -> bool:
+    """With instructions for it, bfloat16 is about three times as fast. Without, far slower."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
+    return device.type == "cpu" and bool(has_instructions())
+
+
 class Entailment(nn.Module):
     def __init__(self, base: Encoder, max_tokens: int) -> None:
         super().__init__()
@@ -28,6 +37,8 @@ class Entailment(nn.Module):
         words.requires_grad_(False)
         self.encoder = copy.deepcopy(base.model, {id(words): words})
         self.head = nn.Linear(2 * base.model.config.hidden_size, 1)
+        nn.init.zeros_(self.head.weight)
+        nn.init.zeros_(self.head.bias)
         self.eval()
 
     def encode(self, questions: Sequence[Question]) -> list[dict[str, list[int]]]:
@@ -49,7 +60,9 @@ class Entailment(nn.Module):
             )
             for key in batch[0]
         }
-        states = self.encoder(**inputs).last_hidden_state
+        device = self.head.weight.device
+        with torch.autocast(device.type, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
+            states = self.encoder(**inputs).last_hidden_state.float()
         mask = inputs["attention_mask"].unsqueeze(-1)
         pooled = torch.cat([states[:, 0], (states * mask).sum(1) / mask.sum(1)], dim=1)
         logits: Tensor = self.head(pooled).squeeze(-1)
@@ -71,7 +84,7 @@ class Entailment(nn.Module):
         """What fine-tuning changed, as plain arrays."""
         arrays: dict[str, NDArray[np.generic]] = {}
         for name, parameter, start in self._tuned():
-            change = (parameter.detach() - start).cpu().numpy()
+            change = (parameter.detach().cpu() - start).numpy()
             if change.ndim == 1 or name.startswith("head."):
                 arrays[name] = change
             else:
@@ -88,15 +101,10 @@ class Entailment(nn.Module):
                     change *= torch.tensor(arrays[f"{name}.step"])
                 parameter.copy_(start + change.reshape(parameter.shape))
 
-    def load(self, path: Path) -> "Entailment":
-        with np.load(path, allow_pickle=False) as arrays:
-            self.apply_changes(arrays)
-        return self
-
     def _tuned(self) -> list[tuple[str, nn.Parameter, Tensor]]:
         base = dict(self._base.model.named_parameters(prefix="encoder"))
         return [
-            (name, parameter, base[name].detach() if name in base else torch.zeros_like(parameter))
+            (name, parameter, base[name].detach() if name in base else torch.zeros(parameter.shape))
             for name, parameter in self.named_parameters()
             if parameter.requires_grad
         ]

@@ -38,15 +38,18 @@ class Linear:
 
 
 class Trees:
-    """The mean of several boosters, each of which was fitted with other papers held out."""
+    """The mean of several boosters, each of which was fitted with other papers held out.
 
-    def __init__(self, texts: Sequence[str]) -> None:
+    With a `base`, they correct those trees, which were fitted to another corpus."""
+
+    def __init__(self, texts: Sequence[str], base: "Trees | None" = None) -> None:
+        self._base = base
         self._texts = [_EXPLANATORY_LINE.sub("", text) for text in texts]
         self._boosters = [lightgbm.Booster(model_str=text) for text in self._texts]
         self._names = self._boosters[0].feature_name()
 
-    def __reduce__(self) -> tuple[type["Trees"], tuple[list[str]]]:
-        return Trees, (self._texts,)
+    def __reduce__(self) -> tuple[type["Trees"], tuple[list[str], "Trees | None"]]:
+        return Trees, (self._texts, self._base)
 
     def logits(self, features: Features, only: int | None = None) -> Floats:
         """`only` picks the booster that has not seen these rows."""
@@ -55,7 +58,12 @@ class Trees:
         values = features.only(self._names).values
         boosters = self._boosters if only is None else [self._boosters[only]]
         scores = [booster.predict(values, raw_score=True, num_threads=1) for booster in boosters]
-        return floats(np.mean(np.array(scores), axis=0))
+        own = np.mean(np.array(scores), axis=0)
+        return floats(own if self._base is None else own + self._base.logits(features))
 
     def to_json(self) -> dict[str, Any]:
-        return {"texts": self._texts}
+        return {"texts": self._texts, "base": self._base and self._base.to_json()}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Trees":
+        return cls(stored["texts"], stored["base"] and cls.from_json(stored["base"]))

@@ -7,11 +7,11 @@ from dataclasses import replace
 from itertools import combinations
 
 from kg.extract.evaluation.corpus import Label
-from kg.extract.linking.knowledge import named_split
 from kg.extract.linking.terms import digits, tokens
 from kg.extract.linking.view import PaperView
 from kg.extract.training.alignment import Alignment
 from kg.ontology.metrics import canonical_metric, main_measure, metric_direction, metric_kind
+from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName
 
 _Aligned = Sequence[tuple[PaperView, Alignment]]
@@ -147,7 +147,9 @@ def _akin(label: str, dataset: str) -> bool:
     """Whether one is cut down from the other. `Laptop` or `Easy` only goes with a dataset."""
     short, long = sorted(("".join(tokens(label)), "".join(tokens(dataset))), key=len)
     letters = iter(long)
-    return not named_split(label) and all(letter in letters for letter in short)
+    return not named_split(LeaderboardName("", label, "")) and all(
+        letter in letters for letter in short
+    )
 
 
 def _by_name(pairs: Iterable[tuple[str, str]]) -> dict[str, tuple[str, ...]]:

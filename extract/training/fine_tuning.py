@@ -21,17 +21,25 @@ _WARM_UP_SHARE = 0.05
 class Lesson:
     question: Question
     entailed: bool
+    prior: float = 0.0
+    """A logit that is added to the classifier's, which so learns only what the prior lacks."""
 
 
 def fine_tune(
-    model: Entailment, lessons: Sequence[Lesson], learning_rate: float, steps: Steps, name: str
+    model: Entailment,
+    lessons: Sequence[Lesson],
+    learning_rate: float,
+    steps: Steps,
+    name: str,
+    seed: int = 0,
 ) -> None:
     """One pass over the lessons. Dropout stays off: nothing repeats, and it would cost a third."""
     if not lessons:
         return
     encoded = model.encode([lesson.question for lesson in lessons])
     targets = torch.tensor([float(lesson.entailed) for lesson in lessons])
-    batches = _batches([len(row["input_ids"]) for row in encoded])
+    priors = torch.tensor([lesson.prior for lesson in lessons])
+    batches = _batches([len(row["input_ids"]) for row in encoded], seed)
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimizer = torch.optim.AdamW(
         parameters, learning_rate, (0.9, 0.98), weight_decay=0, fused=True
@@ -45,8 +53,9 @@ def fine_tune(
         progress = (step + 1) / (len(batches) + 1)
         for group in optimizer.param_groups:
             group["lr"] = learning_rate * min(progress / _WARM_UP_SHARE, 1 - progress)
-        logits = model([encoded[row] for row in batches[step]])
-        loss = binary_cross_entropy_with_logits(logits, targets[batches[step]].to(logits.device))
+        rows = batches[step]
+        logits = model([encoded[row] for row in rows]).cpu() + priors[rows]
+        loss = binary_cross_entropy_with_logits(logits, targets[rows])
         optimizer.zero_grad()
         torch.autograd.backward(loss)
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
@@ -55,9 +64,9 @@ def fine_tune(
             steps.keep(f"{name} checkpoint", (step + 1, model.state_dict(), optimizer.state_dict()))
 
 
-def _batches(lengths: Sequence[int]) -> list[list[int]]:
+def _batches(lengths: Sequence[int], seed: int) -> list[list[int]]:
     """In a seeded random order, but each of similar lengths, so that little is padding."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     order = random.permutation(len(lengths)).tolist()
     window = _BATCH * _BATCHES_SORTED_TOGETHER
     batches = []

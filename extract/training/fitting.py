@@ -18,6 +18,7 @@ from kg.ontology.errors import KgError
 
 _Doubles = NDArray[np.float64]
 _PAPER_WEIGHT_KNEE = 12
+LEAST_PAPERS_TO_ADAPT = 30
 
 
 @dataclass(frozen=True)
@@ -80,9 +81,21 @@ def fit_linear(papers: Sequence[Rows]) -> Linear:
     return Linear(named, float(fitted[-1] - slopes @ mean))
 
 
-def fit_trees(papers: Sequence[Rows], settings: TreeSettings, start: str | None = None) -> Trees:
-    """With `start`, the trees learn a correction to the logits in that column."""
+def adapted(base: Trees, papers: Sequence[Rows]) -> Trees:
+    """The trees with a correction for this corpus, if it is large enough to learn one from."""
+    if sum(paper.targets.any() for paper in papers) < LEAST_PAPERS_TO_ADAPT:
+        return base
+    rounds = min(200, 40 + len(papers) // 10)
+    return fit_trees(papers, TreeSettings(rounds, 7 if rounds < 100 else 23, 0.06), base)
+
+
+def fit_trees(
+    papers: Sequence[Rows], settings: TreeSettings, start: str | Trees | None = None
+) -> Trees:
+    """With `start`, the trees learn a correction to the logits in that column or of those trees."""
     features, targets, weights = _stacked(papers)
+    base = start if isinstance(start, Trees) else None
+    start_logits = features[start] if isinstance(start, str) else base and base.logits(features)
     parts = np.repeat([paper.part for paper in papers], [len(paper.targets) for paper in papers])
     parameters = {
         "objective": "binary",
@@ -103,7 +116,7 @@ def fit_trees(papers: Sequence[Rows], settings: TreeSettings, start: str | None 
         features.values,
         targets,
         weight=weights,
-        init_score=None if start is None else features[start],
+        init_score=start_logits,
         feature_name=list(features.names),
         params=parameters,
     )
@@ -112,7 +125,7 @@ def fit_trees(papers: Sequence[Rows], settings: TreeSettings, start: str | None 
         rows = np.flatnonzero(parts != part)
         subset = everything.subset(rows.tolist()) if targets[rows].any() else everything
         texts.append(lightgbm.train(parameters, subset, settings.rounds).model_to_string())
-    return Trees(texts)
+    return Trees(texts, base)
 
 
 def _stacked(papers: Sequence[Rows]) -> tuple[Features, Floats, Floats]:

@@ -1,6 +1,6 @@
-"""Fits the rankers in turn. Each learns from scores given to papers by models that never saw them."""
+"""Fits the rankers in turn. Each learns from scores by models that never saw the paper."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -18,7 +18,14 @@ from kg.extract.models.learners import Linear, Trees
 from kg.extract.training.alignment import Alignment
 from kg.extract.training.counting import Contribution, fit_statistics
 from kg.extract.training.examples import Example
-from kg.extract.training.fitting import Rows, TreeSettings, fit_linear, fit_trees, in_proportion
+from kg.extract.training.fitting import (
+    Rows,
+    TreeSettings,
+    adapted,
+    fit_linear,
+    fit_trees,
+    in_proportion,
+)
 from kg.extract.training.steps import Steps
 
 SHORTLIST_TREES = TreeSettings(rounds=220, leaves=63, learning_rate=0.08)
@@ -54,12 +61,31 @@ class _Paper:
         return self.rows(pairs.features, targets, keep)
 
 
+@dataclass(frozen=True)
+class _Fitter:
+    """Fits each ranker once, anew or from that of an earlier model. Rows are made on demand."""
+
+    steps: Steps
+    start: Rankers | None
+
+    def linear(self, name: str, rows: Iterable[Rows]) -> Linear:
+        kept: Linear | None = getattr(self.start, name, None)
+        return kept or self.steps.once(name, lambda: fit_linear(list(rows)))
+
+    def trees(self, name: str, rows: Iterable[Rows], settings: TreeSettings) -> Trees:
+        base: Trees | None = getattr(self.start, name, None)
+        return self.steps.once(
+            name, lambda: adapted(base, list(rows)) if base else fit_trees(list(rows), settings)
+        )
+
+
 def fit_rankers(
     examples: Sequence[Example],
     alignments: Sequence[Alignment],
     contributions: Sequence[tuple[int, Contribution]],
     names: Names,
     steps: Steps,
+    start: Rankers | None = None,
 ) -> tuple[Rankers, list[Ranking]]:
     """The rankers, and each example's ranking by those of them that have not seen it."""
     knowledge = _knowledge_without(contributions, names)
@@ -67,10 +93,11 @@ def fit_rankers(
         _Paper(example, alignment, knowledge(example.fold))
         for example, alignment in zip(examples, alignments, strict=True)
     ]
-    survey_pruner, shortlist = _fit_shortlist(papers, steps)
-    cells = _fit_cells(papers, steps)
-    pair_pruner, pairs, table = _fit_pairs(papers, steps)
-    boards, rankings = _fit_boards(papers, table, steps)
+    fit = _Fitter(steps, start)
+    survey_pruner, shortlist = _fit_shortlist(papers, fit)
+    cells = _fit_cells(papers, fit)
+    pair_pruner, pairs, table = _fit_pairs(papers, fit)
+    boards, rankings = _fit_boards(papers, table, fit)
     return Rankers(survey_pruner, shortlist, cells, pair_pruner, pairs, table, boards), rankings
 
 
@@ -91,31 +118,31 @@ def _some(papers: Sequence[_Paper]) -> Sequence[_Paper]:
     return papers[:: max(1, len(papers) // _PAPERS_FOR_PRUNERS)]
 
 
-def _fit_shortlist(papers: Sequence[_Paper], steps: Steps) -> tuple[Linear, Trees]:
+def _fit_shortlist(papers: Sequence[_Paper], fit: _Fitter) -> tuple[Linear, Trees]:
     surveyed = (p.board_rows(survey(p.example.view, p.knowledge), 0.08) for p in _some(papers))
-    pruner = steps.once("survey pruner", lambda: fit_linear(list(surveyed)))
-    for paper in steps.track(papers, "Surveying the catalogue"):
+    pruner = fit.linear("survey_pruner", surveyed)
+    for paper in fit.steps.track(papers, "Surveying the catalogue"):
         paper.boards = stages.first_candidates(paper.example.view, paper.knowledge, pruner)
     rows = (
         p.board_rows(p.boards, in_proportion(p.boards.features["first_score"], 0.05))
         for p in papers
     )
-    trees = steps.once("shortlist", lambda: fit_trees(list(rows), SHORTLIST_TREES))
+    trees = fit.trees("shortlist", rows, SHORTLIST_TREES)
     for paper in papers:
         logits = trees.logits(paper.boards.features, paper.example.part)
         paper.boards = stages.shortlisted(paper.boards, logits)
     return pruner, trees
 
 
-def _fit_cells(papers: Sequence[_Paper], steps: Steps) -> Trees:
+def _fit_cells(papers: Sequence[_Paper], fit: _Fitter) -> Trees:
     def rows(paper: _Paper) -> Rows:
         cells = paper.example.view.cells
         keep = floats(np.where(cells["own"] + cells["bold"] > 0, 0.4, 0.08))
         return paper.rows(cells, paper.alignment.of_cells(len(cells)), keep)
 
     labelled = [paper for paper in papers if paper.alignment.cells]
-    trees = steps.once("cells", lambda: fit_trees(list(map(rows, labelled)), CELL_TREES))
-    for paper in steps.track(papers, "Scoring cells"):
+    trees = fit.trees("cells", map(rows, labelled), CELL_TREES)
+    for paper in fit.steps.track(papers, "Scoring cells"):
         paper.cell_logits = trees.logits(paper.example.view.cells, paper.example.part)
     return trees
 
@@ -132,37 +159,37 @@ def _all_pair_rows(paper: _Paper) -> Rows | None:
     return paper.pair_rows(Pairs(cells[row], board, features), floats(keep))
 
 
-def _fit_pairs(papers: Sequence[_Paper], steps: Steps) -> tuple[Linear, Trees, Trees]:
-    def rows(earlier_logits: str, certain_from: float) -> list[Rows]:
-        return [
+def _fit_pairs(papers: Sequence[_Paper], fit: _Fitter) -> tuple[Linear, Trees, Trees]:
+    def rows(earlier_logits: str, certain_from: float) -> Iterable[Rows]:
+        return (
             p.pair_rows(p.pairs, in_proportion(p.pairs.features[earlier_logits], certain_from))
             for p in papers
             if p.pairs is not None
-        ]
+        )
 
     every_pair = filter(None, map(_all_pair_rows, _some(papers)))
-    pruner = steps.once("pair pruner", lambda: fit_linear(list(every_pair)))
-    for p in steps.track(papers, "Matching cells with leaderboards"):
+    pruner = fit.linear("pair_pruner", every_pair)
+    for p in fit.steps.track(papers, "Matching cells with leaderboards"):
         p.pairs = stages.candidate_pairs(
             p.example.view, p.cell_logits, p.boards, p.knowledge, pruner
         )
-    first = steps.once("pairs", lambda: fit_trees(rows("fit", 0.05), PAIR_TREES))
-    for p in steps.track(papers, "Scoring pairs"):
+    first = fit.trees("pairs", rows("fit", 0.05), PAIR_TREES)
+    for p in fit.steps.track(papers, "Scoring pairs"):
         logits = pair_logits(first, p.pairs, p.example.part)
         p.pairs = second_pass(p.example.view, p.boards, p.pairs, logits, p.knowledge)
-    second = steps.once("table", lambda: fit_trees(rows("logit", 0.04), TABLE_TREES))
+    second = fit.trees("table", rows("logit", 0.04), TABLE_TREES)
     return pruner, first, second
 
 
 def _fit_boards(
-    papers: Sequence[_Paper], table: Trees, steps: Steps
+    papers: Sequence[_Paper], table: Trees, fit: _Fitter
 ) -> tuple[Trees, list[Ranking]]:
     logits = [pair_logits(table, paper.pairs, paper.example.part) for paper in papers]
     for paper, scores in zip(papers, logits, strict=True):
         outcome = board_outcome(paper.boards, paper.pairs, scores, paper.knowledge)
         paper.boards = Boards(paper.boards.ids, outcome)
     rows = (paper.board_rows(paper.boards) for paper in papers)
-    trees = steps.once("boards", lambda: fit_trees(list(rows), BOARD_TREES))
+    trees = fit.trees("boards", rows, BOARD_TREES)
     return trees, [
         ranking_of(p.boards, trees.logits(p.boards.features, p.example.part), p.pairs, scores)
         for p, scores in zip(papers, logits, strict=True)

@@ -35,5 +35,7 @@ def main(arguments: list[str] | None = None) -> None:
         report(f"error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:
-        report(f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}")
+        report(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
+        )
         sys.exit(1)

@@ -1,0 +1,1 @@
+"""From claims and rankings to the results of a record."""

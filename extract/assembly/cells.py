@@ -1,0 +1,138 @@
+"""The results in a paper's tables, series by series."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from kg.extract.assembly.naming import Namer, discovered
+from kg.extract.assembly.scales import Conversion
+from kg.extract.document import Document
+from kg.extract.interpretation import Claim
+from kg.extract.linking.decisions import LIKELY, Decisions, Link, winners
+from kg.extract.linking.knowledge import Knowledge
+from kg.extract.linking.pairs import conversions
+from kg.extract.linking.view import PaperView
+from kg.ontology.ranking import named_split
+from kg.ontology.records import CatalogEntry, Evidence, Result, Role
+
+Placed = tuple[Result, CatalogEntry]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    role: Role
+    confidence: float
+    reasons: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class TableResults:
+    document: Document
+    claims: Sequence[Claim]
+    view: PaperView
+    decisions: Decisions
+    knowledge: Knowledge
+    namer: Namer
+
+    def __iter__(self) -> Iterator[Placed]:
+        members = defaultdict[int, list[int]](list)
+        for cell, series in enumerate(self.view.series.tolist()):
+            members[series].append(cell)
+        for series, cells in members.items():
+            links = self.decisions.candidates.get(series, [])
+            if links and links[0].confidence >= LIKELY:
+                for link in winners(links, self.knowledge):
+                    yield from self._linked(cells, link, links)
+            else:
+                yield from self._named(cells, links)
+
+    def _linked(self, cells: list[int], link: Link, rivals: list[Link]) -> Iterator[Placed]:
+        """The ranker found an own result in the series, so all of it is on that leaderboard."""
+        entry = self.knowledge.names.entries[link.board]
+        why = (
+            f"the ranker links its series here ({link.confidence:.2f})",
+            self._second(link, rivals),
+        )
+        for cell in cells:
+            claim, own = self.claims[cell], link.cells.get(cell, 0.0)
+            if own >= LIKELY or claim.role == "own":
+                verdict = Verdict("own", own, why)
+            else:
+                verdict = Verdict(claim.role, min(link.confidence, claim.role_confidence), why)
+            yield self._result(cell, entry, self._conversion(cell, link.board), verdict)
+
+    def _named(self, cells: list[int], links: list[Link]) -> Iterator[Placed]:
+        """The ranker is unsure, or knows no such leaderboard, so the paper's words decide."""
+        for cell in cells:
+            claim = self.claims[cell]
+            if not (claim.is_score and claim.dataset and claim.metric):
+                continue
+            board = self.namer.known(claim, self.decisions.boards)
+            if board is None:
+                why = ("no leaderboard of the catalogue fits", self._second(None, links))
+                verdict = Verdict(claim.role, claim.confidence, why)
+                yield self._result(cell, discovered(claim), Conversion(), verdict)
+                continue
+            link = next((link for link in links if link.board == board), None)
+            confidence = claim.confidence
+            if claim.role == "own":
+                confidence = link.cells.get(cell, 0.0) if link else 0.0
+            why = ("the table names this dataset and metric", self._second(link, links))
+            entry = self.knowledge.names.entries[board]
+            verdict = Verdict(claim.role, confidence, why)
+            yield self._result(cell, entry, self._conversion(cell, board), verdict)
+
+    def _second(self, chosen: Link | None, links: list[Link]) -> str:
+        rival = next((link for link in links if link is not chosen), None)
+        if rival is None:
+            return "second: none"
+        name = " / ".join(self.knowledge.names.entries[rival.board].leaderboard)
+        return f"second: {name} ({rival.confidence:.2f})"
+
+    def _conversion(self, cell: int, board: int) -> Conversion:
+        factor, complement = conversions(
+            self.view, np.array([cell]), np.array([board]), self.knowledge
+        )
+        whole = 1 if self.knowledge.statistics.ranges[board, 1] <= 1 else 100
+        return Conversion(round(float(np.log10(factor[0]))), whole if complement[0] else None)
+
+    def _result(
+        self, index: int, entry: CatalogEntry, conversion: Conversion, verdict: Verdict
+    ) -> Placed:
+        claim = self.claims[index]
+        table = self.document.tables[claim.table]
+        cell = table.cells[claim.cell]
+        evidence = Evidence(
+            page=cell.page or table.page,
+            table=table.label,
+            row=cell.row,
+            column=cell.column,
+            box=cell.box,
+            bold=cell.bold,
+            caption=table.caption,
+            table_box=table.box,
+            notes=tuple(f"{mark} {note}" for mark, note in table.notes if mark in cell.marks),
+        )
+        result = Result(
+            task=entry.task,
+            dataset=entry.dataset,
+            metric=entry.metric,
+            known=entry.origin != "discovered",
+            printed=cell.text,
+            value=conversion.value(cell.value or Decimal(0)),
+            spread=None if cell.spread is None else conversion.spread(cell.spread),
+            model=claim.model,
+            role=verdict.role,
+            split=claim.split or named_split(entry.leaderboard),
+            unit=conversion.unit(claim.unit),
+            kind=claim.kind,
+            conditions=claim.conditions,
+            citation=None if verdict.role == "own" else claim.citation,
+            confidence=round(verdict.confidence, 3),
+            evidence=evidence,
+            reasons=(*verdict.reasons, *claim.reasons, *conversion.reasons),
+        )
+        return result, entry

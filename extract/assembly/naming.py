@@ -1,0 +1,62 @@
+"""Finds the leaderboard that a paper's own words name, in the catalogue or as a new one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from kg.extract.interpretation import Claim, StatedScore
+from kg.extract.interpretation.text import name_key
+from kg.ontology.metrics import canonical_metric, metric_direction, metric_kind
+from kg.ontology.ranking import named_split
+from kg.ontology.records import CatalogEntry
+
+UNSPECIFIED_TASK = "Unspecified"
+_SPLIT_SUFFIX = re.compile(r"[ (-]+(test|dev|val|validation)( set)?\)?$", re.IGNORECASE)
+_SPLIT_PREFIX = re.compile(r"^(test|dev|val|validation) ", re.IGNORECASE)
+
+
+class Namer:
+    def __init__(self, entries: Sequence[CatalogEntry]) -> None:
+        self._entries = entries
+        self._by_names = defaultdict[tuple[str, str], list[int]](list)
+        for number, entry in enumerate(entries):
+            given = entry.origin == "user"
+            for dataset in (entry.dataset, *(entry.aliases if given else ())):
+                for metric in (entry.metric, *(entry.metric_aliases if given else ())):
+                    self._by_names[_key(dataset, metric)].append(number)
+
+    def known(self, named: Claim | StatedScore, support: Mapping[int, float]) -> int | None:
+        """The entry with this dataset and metric that fits the split, and then the paper, best."""
+        found = self._by_names.get(_key(named.dataset or "", named.metric or ""), [])
+
+        def fit(number: int) -> tuple[bool, bool, float, bool, int]:
+            entry = self._entries[number]
+            same_split = (named_split(entry.leaderboard) or "test") == (named.split or "test")
+            likely = round(support.get(number, 0), 1)
+            return (
+                entry.origin == "user",
+                same_split,
+                likely,
+                entry.task == named.task,
+                entry.papers,
+            )
+
+        return max(found, key=fit, default=None)
+
+
+def discovered(named: Claim | StatedScore) -> CatalogEntry:
+    metric = named.metric or ""
+    claim = named if isinstance(named, Claim) else None
+    return CatalogEntry(
+        task=named.task or UNSPECIFIED_TASK,
+        dataset=named.dataset or "",
+        metric=metric,
+        direction=metric_direction(metric) or (claim.direction if claim else None),
+        metric_kind=claim.metric_kind if claim else metric_kind(metric),
+        part_of=claim.part_of if claim else None,
+        origin="discovered",
+    )
+
+
+def _key(dataset: str, metric: str) -> tuple[str, str]:
+    return name_key(_SPLIT_SUFFIX.sub("", dataset)), canonical_metric(_SPLIT_PREFIX.sub("", metric))

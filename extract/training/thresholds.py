@@ -1,0 +1,69 @@
+"""Chooses the thresholds at which F1 is highest on papers that were not trained on."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+
+import numpy as np
+
+from kg.extract.evaluation.scoring import Measure, Prediction, Tally, tally_printed, tally_tdm
+from kg.extract.linking.decisions import LIKELY, Thresholds, decide, winners
+from kg.extract.linking.knowledge import Knowledge
+from kg.extract.linking.linker import Ranking
+from kg.extract.linking.pairs import conversions
+from kg.extract.training.examples import Example
+
+_CANDIDATES = np.arange(0.1, 0.61, 0.02).round(2).tolist()
+_NEIGHBOURS = 2
+LEAST_PAPERS_TO_TUNE = 20
+
+_Papers = Sequence[tuple[Example, Ranking]]
+
+
+def tune_thresholds(papers: _Papers, knowledge: Knowledge) -> Thresholds:
+    predictions = [
+        [linked(*paper, Thresholds(chance, chance), knowledge) for paper in papers]
+        for chance in _CANDIDATES
+    ]
+
+    def best(tally: Callable[[Prediction, Example], Tally]) -> float:
+        scores = [
+            Measure("", [tally(x, e) for x, (e, _) in zip(found, papers, strict=True)]).micro.f1
+            for found in predictions
+        ]
+        # The middle of a plateau carries over to new papers better than its highest point.
+        padded = np.pad(scores, _NEIGHBOURS, mode="edge")
+        smooth = np.convolve(padded, np.ones(2 * _NEIGHBOURS + 1), mode="valid")
+        return float(_CANDIDATES[int(np.argmax(smooth))])
+
+    return Thresholds(
+        leaderboard=best(lambda found, example: tally_tdm(found, example.labels)),
+        result=best(lambda found, example: tally_printed(found, example.labels)),
+    )
+
+
+def linked(
+    example: Example, ranking: Ranking, thresholds: Thresholds, knowledge: Knowledge
+) -> Prediction:
+    """What the rankers alone predict, without the results that only a table's words name."""
+    view, entries = example.view, knowledge.names.entries
+    decisions = decide(view, ranking, thresholds)
+    pairs = [
+        (cell, link.board)
+        for links in decisions.candidates.values()
+        for link in winners(links, knowledge)
+        for cell, confidence in link.cells.items()
+        if confidence >= LIKELY
+    ]
+    cell, board = np.array(pairs, np.int64).reshape(-1, 2).T
+    factor, complement = conversions(view, cell, board, knowledge)
+    whole = np.where(knowledge.statistics.ranges[board, 1] <= 1, 1, 100)
+    values = np.where(complement, whole - view.values[cell] * factor, view.values[cell])
+    return Prediction(
+        frozenset(
+            entries[n].leaderboard.folded() for n, c in decisions.boards.items() if c >= LIKELY
+        ),
+        frozenset(
+            (entries[number].leaderboard.folded(), Decimal(f"{value:.6f}"))
+            for number, value in zip(board.tolist(), values.tolist(), strict=True)
+        ),
+    )
