@@ -1,7 +1,7 @@
 """Keeps what was pulled and what was extracted apart in the local store."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from kg.loaders.orkg.model_labels import model_label
@@ -13,14 +13,32 @@ from kg.ontology.records import Link, Paper, PaperRecord, Result
 from kg.ontology.to_rdf import Part
 
 
-def records_to_sync(papers: Iterable[Sequence[Part]]) -> Iterator[PaperRecord]:
-    """Corrected records, without the code links that the store took over from imports."""
+def records_to_sync(
+    papers: Iterable[Sequence[Part]],
+) -> tuple[list[PaperRecord], dict[Paper, Paper]]:
+    """The corrected records, and `Request.as_read` for them.
+
+    They lack the code links that the store took over from imports.
+    """
+    records, as_read = [], {}
     for parts in papers:
         for part in parts:
+            read = part.received.paper
             others = {url for p in parts if p is not part for url in p.received.paper.code_urls}
-            others -= set(part.received.paper.code_urls)
+            others -= set(read.code_urls)
             own = tuple(url for url in part.stored.paper.code_urls if url not in others)
-            yield replace(part.stored, paper=replace(part.stored.paper, code_urls=own))
+            paper = replace(part.stored.paper, code_urls=own)
+            records.append(replace(part.stored, paper=paper))
+            is_changed = _details(paper) != _details(
+                merge_papers([p.received.paper for p in parts])
+            )
+            if is_changed and import_source(part.received) is None:
+                as_read[paper] = read
+    return records, as_read
+
+
+def _details(paper: Paper) -> object:
+    return paper.title, paper.date, paper.authors
 
 
 @dataclass

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ValidationError
 
 from kg.loaders.orkg.errors import LoginError
 from kg.loaders.orkg.transport import Transport, checked_url
+from kg.loaders.orkg.vocabulary import PRODUCTION, SANDBOX
 from kg.ontology.errors import UsageError
 
-PRODUCTION = "https://orkg.org"
-PRODUCTION_TOKEN_URL = "https://accounts.orkg.org/realms/orkg/protocol/openid-connect/token"
+ORKG_TOKEN_URL = "https://accounts.orkg.org/realms/orkg/protocol/openid-connect/token"
 CLIENT_ID = "orkg-client"
 USABLE_SHARE_OF_LIFETIME = 0.9
 
@@ -34,10 +34,10 @@ def read_credentials(
         return None
     if not username or not password:
         raise UsageError("set both ORKG_USERNAME and ORKG_PASSWORD, or neither")
-    # A token for orkg.org must not reach any other host unasked.
-    if not token_url and host != PRODUCTION:
+    # A token for orkg.org must not reach anyone else's host unasked.
+    if not token_url and host not in (PRODUCTION, SANDBOX):
         raise UsageError(f"name the login service of {host} with --token-url or ORKG_TOKEN_URL")
-    token_url = checked_url(token_url or PRODUCTION_TOKEN_URL, "the token URL")
+    token_url = checked_url(token_url or ORKG_TOKEN_URL, "the token URL")
     for url in (host, token_url):
         if not keeps_secrets(url):
             raise UsageError(f"{url} is not encrypted, so no login is sent to it; use https")

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from kg.loaders.orkg.replies import Id
 from kg.loaders.orkg.vocabulary import ID_PATTERN, Kind, Name, clean_label
 from kg.ontology.delimited import read_delimited
 from kg.ontology.errors import KgError
@@ -13,14 +14,18 @@ NEW = "new"
 KINDS: tuple[Kind, ...] = ("paper", "task", "dataset", "metric", "model")
 
 _COLUMN_SYNONYMS = {"type": "kind", "label": "name", "orkg_id": "id", "resource": "id", "iri": "id"}
-_ID_OR_ADDRESS = re.compile(rf"(?:https?://\S+/|orkgr:)?({ID_PATTERN})/?")
+# The address of a page may go on after the id, with a name or a query.
+_ID_OR_ADDRESS = re.compile(
+    rf"https?://\S+?/(?:resource|paper|problem)s?/(?=({ID_PATTERN}))\S+|(?:orkgr:)?({ID_PATTERN})",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
 class Choice:
     kind: Kind
     name: str
-    id: str
+    id: Id
 
 
 def read_mapping(path: Path) -> list[Choice]:
@@ -49,4 +54,5 @@ def _id_in(text: str, kind: Kind, place: str) -> str:
         return NEW
     if not (match := _ID_OR_ADDRESS.fullmatch(text)):
         raise KgError(f"{place}: {text!r} is not an ORKG id such as R123, its IRI, or {NEW!r}")
-    return match[1]
+    id = match[1] or match[2]
+    return id.upper() if re.fullmatch("r[0-9]+", id) else id

@@ -82,14 +82,14 @@ def _only(found: list[OrkgPaper]) -> OrkgPaper:
     return found[0]
 
 
-def paper_body(paper: Paper, research_field: str) -> dict[str, Any]:
+def publication_info(paper: Paper, url: str | None) -> dict[str, Any]:
     year, month = year_and_month(paper)
+    parts = {"published_year": year, "published_month": month, "url": url}
+    return {key: value for key, value in parts.items() if value}
+
+
+def paper_body(paper: Paper, research_field: str) -> dict[str, Any]:
     url = paper_url(paper)
-    publication = {
-        "published_year": year,
-        "published_month": month,
-        "url": url if url and is_web_link(url) else None,
-    }
     return {
         "title": paper.title,
         "research_fields": [research_field],
@@ -97,7 +97,7 @@ def paper_body(paper: Paper, research_field: str) -> dict[str, Any]:
         "observatories": [],
         "organizations": [],
         "identifiers": {"doi": dois(paper)} if dois(paper) else {},
-        "publication_info": {key: value for key, value in publication.items() if value},
+        "publication_info": publication_info(paper, url if url and is_web_link(url) else None),
         "extraction_method": "AUTOMATIC",
     }
 

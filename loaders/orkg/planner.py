@@ -1,6 +1,6 @@
 """Makes the plan of a sync, by reading alone."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kg.loaders.orkg import vocabulary as orkg
@@ -34,6 +34,8 @@ class Request:
     """Titles, arXiv ids or DOIs. None stands for all."""
     research_field: str = orkg.MACHINE_LEARNING
     mapping: Sequence[Choice] = ()
+    as_read: Mapping[Paper, Paper] = field(default_factory=dict)
+    """What the papers with a corrected title, date or author list said before."""
     prune: bool = False
     """Also withdraw the papers that other stores sent and this one lacks."""
 
@@ -55,6 +57,11 @@ def check_vocabulary(client: Client) -> None:
         raise KgError(
             f"{client.host} is no ORKG, or lacks what benchmark pages need: {', '.join(missing)}"
         )
+
+
+def _passed_over(paper: Paper, orkg_id: str, reason: str) -> PaperPlan:
+    action = Action("skip", "paper", orkg_id, reason)
+    return PaperPlan(wanted=Projection(paper=paper), orkg_id=orkg_id, actions=(action,))
 
 
 class _Planner:
@@ -101,7 +108,8 @@ class _Planner:
             for result in record.results if self._unmatched_names else ():
                 for name in leaderboard_names(result):
                     self._unmatched_names.pop(name.key, None)
-            wanted = project(record, self._request.selection)
+            as_read = self._request.as_read.get(record.paper)
+            wanted = project(record, self._request.selection, as_read)
             for key in self._keys(wanted.paper):
                 if wanted.contributions or key not in self._extracted:
                     self._extracted[key] = wanted
@@ -150,13 +158,11 @@ class _Planner:
             if found.published or not is_asked_for or any(w.contributions for w in local):
                 continue
             if not local and keys & self._only_imported:
-                continue
-            if local or self._request.prune or origins == {self._origin}:
+                yield _passed_over(paper, orkg_id, "the store has only imported results of it")
+            elif local or self._request.prune or origins == {self._origin}:
                 yield self._plan(Projection(paper=paper), orkg_id)
             else:
-                detail = "sent from another store; --prune withdraws its results"
-                action = Action("skip", "paper", orkg_id, detail)
-                yield PaperPlan(wanted=Projection(paper=paper), orkg_id=orkg_id, actions=(action,))
+                yield _passed_over(paper, orkg_id, "sent from another store; --prune withdraws it")
 
     def _other_papers(self) -> dict[str, set[str | None]]:
         """The ids of those with contributions of ours, and the stores that these came from."""

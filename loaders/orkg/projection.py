@@ -4,15 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from kg.loaders.orkg.model_labels import model_label
+from kg.loaders.orkg.scores import score_text
 from kg.loaders.orkg.vocabulary import Name, clean_label, label_key
 from kg.ontology.errors import UsageError
 from kg.ontology.metrics import metric_direction
 from kg.ontology.ranking import in_default_ranking
 from kg.ontology.records import Direction, Evidence, Paper, PaperRecord, Result
-from kg.ontology.terms import decimal_text
 
 DEFAULT_MIN_CONFIDENCE = 0.8
 
@@ -79,8 +81,8 @@ class Selection:
 class Score:
     dataset: str
     metric: str
-    value: str
-    """As an xsd:decimal."""
+    value: Annotated[str, Field(pattern=r"^-?[0-9]+(\.[0-9]+)?( .+)?$")]
+    """As ORKG shows it."""
     place: str | None = None
     """Such as "page 7, Table 5"."""
 
@@ -96,6 +98,8 @@ class Contribution:
 @dataclass(frozen=True, kw_only=True)
 class Projection:
     paper: Paper
+    as_read: Paper | None = None
+    """Before its title, date or authors were corrected."""
     contributions: tuple[Contribution, ...] = ()
     left_out: dict[str, int] = field(default_factory=dict)
     """How many results, by reason."""
@@ -106,7 +110,7 @@ def leaderboard_names(result: Result) -> tuple[Name, Name, Name]:
     return Name("task", task), Name("dataset", dataset), Name("metric", metric)
 
 
-def project(record: PaperRecord, selection: Selection) -> Projection:
+def project(record: PaperRecord, selection: Selection, as_read: Paper | None = None) -> Projection:
     left_out: Counter[str] = Counter()
     rivals: dict[tuple[str, ...], list[Result]] = defaultdict(list)
     for result in filter(selection.scope.holds, record.results):
@@ -126,6 +130,7 @@ def project(record: PaperRecord, selection: Selection) -> Projection:
         left_out["not the model's best on its leaderboard"] += len(results) - 1
     return Projection(
         paper=_described(record.paper),
+        as_read=as_read and _described(as_read),
         contributions=tuple(_contribution(r, record.paper) for r in by_task_and_model.values()),
         left_out=dict(+left_out),
     )
@@ -142,7 +147,7 @@ def _contribution(results: list[Result], paper: Paper) -> Contribution:
         Score(
             dataset=clean_label(result.dataset),
             metric=clean_label(result.metric),
-            value=decimal_text(result.value),
+            value=score_text(result),
             place=_place(result.evidence),
         )
         for result in results

@@ -5,16 +5,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from kg.loaders.orkg.client import Client
-from kg.loaders.orkg.login import PRODUCTION
 from kg.loaders.orkg.model_labels import with_model
 from kg.loaders.orkg.names import Names, find_research_field
 from kg.loaders.orkg.papers import as_our_paper
 from kg.loaders.orkg.projection import Scope, is_web_link
 from kg.loaders.orkg.replies import BenchmarkSummary, OrkgPaper, Row, Thing
-from kg.loaders.orkg.scores import read_score
-from kg.loaders.orkg.vocabulary import RESOURCE_NAMESPACE, Kind, Name, Progress, label_key
+from kg.loaders.orkg.vocabulary import (
+    PRODUCTION,
+    RESOURCE_NAMESPACE,
+    SOURCE_PREFIX,
+    Kind,
+    Name,
+    Progress,
+    label_key,
+)
 from kg.ontology.errors import UsageError
 from kg.ontology.records import Link, PaperRecord, Result
+from kg.ontology.typed_scores import parse_score
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,7 @@ def pull(
         progress(done, len(tasks) + len(rows))
     if research_field:
         scope = replace(scope, tasks=tuple(task.label for task in tasks))
-    return Pulled(f"ORKG {client.host}", scope, records, reader.warnings)
+    return Pulled(SOURCE_PREFIX + client.host, scope, records, reader.warnings)
 
 
 class _Reader:
@@ -109,7 +116,7 @@ class _Reader:
         return [record] if results else []
 
     def _result(self, task: Thing, dataset: Thing, row: Row, source: str) -> Result | None:
-        reading = read_score(row.score or "")
+        reading = parse_score(row.score or "")
         if reading is None or not label_key(row.metric or ""):
             fault = "names no metric" if reading else f"has {row.score!r}, which is not one number"
             self.warnings.append(f"{row.paper_id}: a row on {dataset.label} {fault}; left out")

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
+from typing import IO
 
 from rdflib import Literal, URIRef
 
@@ -12,10 +13,12 @@ from kg.loaders.orkg.papers import display_name, dois, year_and_month
 from kg.loaders.orkg.projection import Projection, Selection, project
 from kg.loaders.orkg.shape import Node, Text, contribution_node, unmarked
 from kg.loaders.orkg.vocabulary import CLASS_OF, Name
+from kg.loaders.rdf_files import RDF_FORMATS, write_rdf
+from kg.ontology.errors import UsageError
 from kg.ontology.iris import Iris, slug
 from kg.ontology.namespaces import OWL, RDF, RDFS, XSD
 from kg.ontology.records import PaperRecord
-from kg.ontology.terms import Term, Triple, digest, is_iri
+from kg.ontology.terms import Term, Triple, digest, is_iri, ntriples
 from kg.ontology.to_rdf import paper_url
 
 ORKG_PREFIXES = {
@@ -29,19 +32,28 @@ ORKG_PREFIXES = {
 }
 
 
-def orkg_triples(
-    records: Iterable[PaperRecord], base_iri: str, *, min_confidence: float = 0.0
-) -> Iterator[Triple]:
+def write_orkg(
+    records: Iterable[PaperRecord], base_iri: str, output: IO[bytes], format: str
+) -> None:
+    """As one unnamed graph, like ORKG's own dump."""
+    if format not in RDF_FORMATS:
+        raise UsageError(f"ORKG's vocabulary needs an RDF format: {', '.join(RDF_FORMATS)}")
+    papers = ((None, ntriples(triples).encode()) for triples in _papers(records, Iris(base_iri)))
+    write_rdf(papers, output, format, ORKG_PREFIXES)
+
+
+def _papers(records: Iterable[PaperRecord], iris: Iris) -> Iterator[Iterator[Triple]]:
     """What a default ranking holds, each triple once. The records of a paper must be adjacent.
 
     A thing has ORKG's IRI where a pull has linked it to just one, and else an IRI under the base.
     """
-    iris, selection = Iris(base_iri), Selection(min_confidence=min_confidence, imported=True)
+    selection = Selection(min_confidence=0, imported=True)
     links: dict[Name, set[str]] = defaultdict(set)
     papers = []
     for node, group in groupby((r for r in records if not r.error), key=iris.paper):
         parts = list(group)
-        for link in (link for part in parts for link in part.links if is_iri(link.iri)):
+        pulled = [part for part in parts if part.source.startswith(orkg.SOURCE_PREFIX)]
+        for link in (link for part in pulled for link in part.links if is_iri(link.iri)):
             links[Name(link.kind, node if link.kind == "paper" else link.name).key].add(link.iri)
         results = tuple(result for part in parts for result in part.results)
         catalog = tuple(entry for part in reversed(parts) for entry in part.catalog)
@@ -50,7 +62,7 @@ def orkg_triples(
         )
     graph = _Graph(iris, links)
     for node, projection in papers:
-        yield from graph.paper(node, projection)
+        yield graph.paper(node, projection)
 
 
 class _Graph:
@@ -71,6 +83,7 @@ class _Graph:
             ):
                 for value in filter(None, values):
                     yield node, _predicate(predicate), _literal(Text(str(value), datatype))
+            yield from _authors(node, URIRef(f"{ours}/orkg/authors"), paper.authors)
             field = URIRef(orkg.RESOURCE_NAMESPACE + orkg.MACHINE_LEARNING)
             yield node, _predicate(orkg.HAS_FIELD), field
             yield from self._shared(field, field, CLASS_OF["field"], "Machine Learning")
@@ -115,6 +128,14 @@ class _Graph:
             yield from _resource(node, of_class, label)
             if node != ours:
                 yield node, OWL.sameAs, ours
+
+
+def _authors(paper: URIRef, node: URIRef, names: tuple[str, ...]) -> Iterator[Triple]:
+    if names:
+        yield paper, _predicate(orkg.HAS_AUTHORS), node
+        yield node, RDF.type, RDF.Seq
+    for place, name in enumerate(names, start=1):
+        yield node, URIRef(f"{RDF.namespace}_{place}"), _literal(Text(name, "xsd:string"))
 
 
 def _resource(node: URIRef, of_class: str, label: str) -> Iterator[Triple]:

@@ -34,11 +34,13 @@ class Statement(BaseModel, frozen=True):
 
 class Author(BaseModel):
     name: str
+    id: str | None = None
 
 
 class Publication(BaseModel):
     published_year: int | None = None
     published_month: int | None = None
+    published_in: object = None
     url: str | None = None
 
 
@@ -48,6 +50,7 @@ class OrkgPaper(BaseModel):
     identifiers: dict[str, list[str]] = {}
     authors: list[Author] = []
     publication_info: Publication = Publication()
+    created_by: str | None = None
     published: bool = False
     """A frozen version."""
 

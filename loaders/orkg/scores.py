@@ -1,38 +1,35 @@
-"""Scores as people type them into ORKG, where they are text."""
+"""Scores as ORKG holds them: as text, with no place for a unit."""
 
-import re
 from decimal import Decimal
-from typing import NamedTuple
 
-_NUMBER = r"(?:[1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]*)?|\.[0-9]+|[0-9]+,[0-9]{1,2}"
-_SCORE = re.compile(
-    rf"(?P<value>[+-]?(?:{_NUMBER})(?:e[+-]?[0-9]{{1,2}})?) ?(?P<unit>%|[a-z]{{1,5}})?"
-    rf"(?: ?\(?(?:±|\+/?-) ?(?P<spread>{_NUMBER}) ?%?\)?)?[*†‡]*",
-    re.IGNORECASE,
-)
+from kg.loaders.orkg.vocabulary import clean_label
+from kg.ontology.identity import words
+from kg.ontology.metrics import metric_kind
+from kg.ontology.records import Result
+from kg.ontology.terms import decimal_text
+from kg.ontology.typed_scores import parse_score
 
-
-class Reading(NamedTuple):
-    value: Decimal
-    spread: Decimal | None
-    unit: str | None
+TELLING_DIGITS = 3
+"""With fewer, too many other scores round to a number."""
 
 
-def read_score(text: str) -> Reading | None:
-    """None unless the text holds just one score: "91.2 / 88.0" could mean either."""
-    match = _SCORE.fullmatch(" ".join(text.replace("−", "-").split()))
-    if not match:
-        return None
-    spread = _decimal(match["spread"]) if match["spread"] else None
-    return Reading(_decimal(match["value"]), spread, match["unit"])
+def score_text(result: Result) -> str:
+    """A bare number, but for a size or speed: 24 M parameters are fewer than 1.5 B."""
+    number, unit = decimal_text(result.value), clean_label(result.unit or "")
+    is_told = set(words(unit)) <= set(words(result.metric))
+    return number if is_told or metric_kind(result.metric) == "quality" else f"{number} {unit}"
 
 
-def is_same_score(typed: str, value: str) -> bool:
-    """Also where one is a percentage and the other a fraction."""
-    reading, number = read_score(typed), Decimal(value)
-    return reading is not None and reading.value in (number, number * 100, number / 100)
+def score_datatype(text: str) -> str:
+    return "xsd:string" if " " in text else "xsd:decimal"
 
 
-def _decimal(text: str) -> Decimal:
-    has_decimal_comma = re.search(r",[0-9]{1,2}(?![0-9])", text)
-    return Decimal(text.replace(",", "." if has_decimal_comma else ""))
+def is_same_score(typed: str, ours: str) -> bool:
+    """Also where one is a percentage and the other a fraction, or the paper rounds it."""
+    theirs, number = parse_score(typed), Decimal(ours.partition(" ")[0])
+    if theirs is None:
+        return False
+    _, digits, exponent = number.as_tuple()
+    may_be_rounded = len(digits) >= TELLING_DIGITS and int(exponent) < 0
+    margin = Decimal("0.5").scaleb(int(exponent)) if may_be_rounded else 0
+    return any(abs(theirs.value.scaleb(power) - number) <= margin for power in (0, 2, -2))

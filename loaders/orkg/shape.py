@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kg.loaders.orkg import vocabulary as orkg
 from kg.loaders.orkg.projection import Contribution, Score
+from kg.loaders.orkg.scores import score_datatype
 from kg.loaders.orkg.vocabulary import Name
 
 _MARKED = re.compile(r"(.*) \[leaderboard-kg(?: ([0-9a-f]+))?\]", re.DOTALL)
@@ -71,7 +72,7 @@ def code_edge(url: str) -> Edge:
 
 def evaluation_edge(score: Score) -> Edge:
     # The label repeats the number, which shows later on whether someone has edited it.
-    number = (orkg.HAS_NUMBER, Text(score.value, "xsd:decimal"))
+    number = (orkg.HAS_NUMBER, Text(score.value, score_datatype(score.value)))
     value = Node(orkg.VALUE, marked(score.value), (number,))
     edges = ((orkg.HAS_METRIC, Name("metric", score.metric)), (orkg.HAS_VALUE, value))
     return orkg.HAS_EVALUATION, Node(orkg.EVALUATION, marked(evaluation_label(score)), edges)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from kg.loaders.orkg.client import Client
 from kg.loaders.orkg.comparison import Comparison, Step
+from kg.loaders.orkg.details import detail_steps
 from kg.loaders.orkg.errors import RejectedError
 from kg.loaders.orkg.holdings import HeldContribution, read_holdings
 from kg.loaders.orkg.names import Names, PaperNames
-from kg.loaders.orkg.papers import display_name, find_paper, mapped_id
+from kg.loaders.orkg.papers import display_name, dois, find_paper, mapped_id
 from kg.loaders.orkg.plan import Action
 from kg.loaders.orkg.projection import Projection, Scope
 from kg.loaders.orkg.replies import OrkgPaper
@@ -37,6 +38,9 @@ class Surveyor:
         names = PaperNames(self.names, held, self.scope)
         comparison = Comparison(held, names, self.origin)
         steps = list(comparison.steps(wanted.contributions))
+        if orkg_id and wanted.as_read:
+            found = self.client.get(OrkgPaper, f"/api/papers/{orkg_id}")
+            steps += detail_steps(found, wanted.paper, wanted.as_read, self.client.account)
         actions = list(dict.fromkeys(action for step in steps for action in step.actions))
         writing = [step for step in steps if step.write]
         if writing and orkg_id:
@@ -51,4 +55,14 @@ class Surveyor:
                 raise RejectedError(f"it is mapped to {chosen}, which is no paper")
             return chosen
         found = find_paper(self.client, wanted.paper)
+        found = found or self._under_misread_title(wanted)
         return found.id if found else None
+
+    def _under_misread_title(self, wanted: Projection) -> OrkgPaper | None:
+        """Only a paper of ours: a misread title may well be that of another paper."""
+        title = wanted.as_read.title if wanted.as_read else None
+        if not title or title == wanted.paper.title or dois(wanted.paper):
+            return None
+        found = self.client.papers(title=title, exact="true")
+        ours = (p for p in found if p.created_by == self.client.account and not p.identifiers)
+        return next(ours, None)

@@ -4,6 +4,11 @@ import re
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
+PRODUCTION = "https://orkg.org"
+SANDBOX = "https://sandbox.orkg.org"
+SOURCE_PREFIX = "ORKG "
+"""With the host, the source of a pulled record."""
+
 PAPER = "Paper"
 CONTRIBUTION = "Contribution"
 BENCHMARK = "C14022"
@@ -21,6 +26,7 @@ HAS_METRIC = "P45074"
 HAS_VALUE = "P45073"
 HAS_NUMBER = "P45075"
 HAS_FIELD = "P30"
+HAS_AUTHORS = "hasAuthors"
 HAS_DOI = "P26"
 HAS_URL = "url"
 HAS_MONTH = "P28"

@@ -8,6 +8,7 @@ from kg.loaders.orkg import vocabulary as orkg
 from kg.loaders.orkg.client import Client
 from kg.loaders.orkg.holdings import Ownership
 from kg.loaders.orkg.replies import Statement, Thing
+from kg.loaders.orkg.scores import score_datatype
 from kg.loaders.orkg.shape import Edge, Node, Text
 from kg.loaders.orkg.vocabulary import Name
 
@@ -70,8 +71,11 @@ class Writer:
         triple = {"subject_id": subject_id, "predicate_id": predicate, "object_id": object_id}
         self._client.create("/api/statements", triple)
 
+    def describe_paper(self, body: dict[str, Any]) -> None:
+        self._client.update(f"/api/papers/{self._paper_id}", body)
+
     def set_number(self, literal: Thing, number: str) -> None:
-        body = {"label": number, "datatype": "xsd:decimal"}
+        body = {"label": number, "datatype": score_datatype(number)}
         self._client.update(f"/api/literals/{literal.id}", body)
 
     def set_label(self, node: Thing, label: str) -> None:

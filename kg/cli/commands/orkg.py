@@ -11,6 +11,7 @@ import typer
 
 from kg.cli.console import printable, progress_bar, report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
+from kg.loaders.orkg.vocabulary import MACHINE_LEARNING, SANDBOX
 from kg.ontology.errors import UsageError
 
 if TYPE_CHECKING:
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from kg.loaders.orkg.plan import Plan
     from kg.loaders.orkg.projection import Scope
 
-SANDBOX = "https://sandbox.orkg.org"
 DEFAULT_RATE = 5.0
 
 
@@ -99,7 +99,9 @@ def sync(
     host: HostOption = SANDBOX,
     token_url: Annotated[
         str | None,
-        typer.Option(envvar="ORKG_TOKEN_URL", metavar="URL", help="Needed but for orkg.org."),
+        typer.Option(
+            envvar="ORKG_TOKEN_URL", metavar="URL", help="Where to log in, if not at ORKG."
+        ),
     ] = None,
     rate: RateOption = DEFAULT_RATE,
     store: StoreOption = DEFAULT_STORE,
@@ -114,7 +116,6 @@ def sync(
     from kg.loaders.orkg.plan import read_plan
     from kg.loaders.orkg.planner import Request, make_plan
     from kg.loaders.orkg.projection import DEFAULT_MIN_CONFIDENCE, Selection
-    from kg.loaders.orkg.vocabulary import MACHINE_LEARNING
 
     choices = (paper, task, dataset, metric, reviewed, include, mapping, research_field, prune)
     if saved and (any(choices) or min_confidence is not None):
@@ -132,7 +133,7 @@ def sync(
             plan = read_plan(saved)
         else:
             with open_graph(store, base_iri) as graph, graph.store.hold():
-                records = list(records_to_sync(map(graph.papers.parts, graph.papers.all())))
+                records, as_read = records_to_sync(map(graph.papers.parts, graph.papers.all()))
                 location = graph.store.location
             request = Request(
                 store=location if "://" in location else str(Path(location).resolve()),
@@ -140,6 +141,7 @@ def sync(
                 papers=paper or (),
                 research_field=research_field or MACHINE_LEARNING,
                 mapping=read_mapping(mapping) if mapping else (),
+                as_read=as_read,
                 prune=prune,
             )
             with _progress("Comparing") as progress:
@@ -169,15 +171,18 @@ def pull(
     from kg.loaders.orkg.plan_text import counted
     from kg.loaders.orkg.transport import Pace
 
-    with Client(host, Pace(rate)) as client, _progress("Reading") as progress:
-        pulled = orkg.pull(client, _scope(task, dataset, metric), research_field, progress)
-    for warning in pulled.warnings:
-        report(f"warning: {warning}")
-    with open_graph(store, base_iri, create=True) as graph, graph.store.hold(write=True):
-        update = store_update(pulled, {str(p): graph.papers.parts(p) for p in graph.papers.all()})
-        for paper in update.remove:
-            graph.remove(paper, source=pulled.source)
-        graph.add_all(update.add)
+    # The store is opened first, so that a wrong one shows before a long read and not after.
+    with Client(host, Pace(rate)) as client, open_graph(store, base_iri, create=True) as graph:
+        with _progress("Reading") as progress:
+            pulled = orkg.pull(client, _scope(task, dataset, metric), research_field, progress)
+        for warning in pulled.warnings:
+            report(f"warning: {warning}")
+        with graph.store.hold(write=True):
+            stored = {str(paper): graph.papers.parts(paper) for paper in graph.papers.all()}
+            update = store_update(pulled, stored)
+            for paper in update.remove:
+                graph.remove(paper, source=pulled.source)
+            graph.add_all(update.add)
     papers, results = counted(len(pulled.records), "paper"), counted(update.results, "result")
     report(f"Read {papers} from {client.host} and imported {results}.")
     if update.echoes:

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-import pytest
 import requests
+from pyoxigraph import RdfFormat, Store
 
 from kg.loaders.orkg.apply import apply_plan
 from kg.loaders.orkg.client import Client
 from kg.loaders.orkg.login import Credentials
+from kg.loaders.orkg.model_labels import model_label
 from kg.loaders.orkg.planner import Request, make_plan
+from kg.loaders.orkg.scores import score_text
 from kg.loaders.orkg.transport import Pace
 from kg.ontology.records import Evidence, Paper, PaperRecord, Result
 from tests.loaders.orkg.standin.accounts import user_id
@@ -26,6 +28,24 @@ NEW = Paper(
     code_urls=("https://example.org/code",),
 )
 THEIR_ROW = (SHARED.title, "Tagging", "Corpus A", "F1", "Their Model", "70.5")
+PREFIXES = """
+PREFIX orkgc: <http://orkg.org/orkg/class/>
+PREFIX orkgp: <http://orkg.org/orkg/predicate/>
+PREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>
+PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
+"""
+LEADERBOARD = f"""{PREFIXES}
+SELECT ?title ?task ?dataset ?metric ?model ?score WHERE {{
+  ?paper a orkgc:Paper ; rdfs:label ?title ; orkgp:P30 [ a orkgc:ResearchField ] ; orkgp:P31 ?c .
+  ?c a orkgc:Contribution ; orkgp:PWC_HAS_BENCHMARK ?benchmark ; orkgp:P32 ?problem .
+  ?problem a orkgc:Problem ; rdfs:label ?task .
+  ?benchmark a orkgc:C14022 ; orkgp:P2005 ?data ; orkgp:P34 ?evaluation .
+  ?data a orkgc:BENCHMARK_DATASET ; rdfs:label ?dataset .
+  ?evaluation a orkgc:C23007 ; orkgp:P45074 ?measure ; orkgp:P45073 ?value .
+  ?measure a orkgc:C20041 ; rdfs:label ?metric .
+  ?value a orkgc:C23008 ; orkgp:P45075 ?score .
+  OPTIONAL {{ ?c orkgp:P1004 [ a orkgc:Model ; rdfs:label ?model ] }}
+}}"""
 
 
 def result(value, model="Net", dataset="Corpus A", metric="F1", task="Tagging", **more):
@@ -69,6 +89,22 @@ def leaderboard_rows(url):
         }
 
 
+def stored_rows(graph):
+    return {
+        (record.paper.title, *r.leaderboard, model_label(r, record.paper), score_text(r))
+        for record in graph.records()
+        for r in record.results
+    }
+
+
+def exported_rows(data, format=RdfFormat.TURTLE):
+    store = Store()
+    store.load(data, format)
+    rows = [tuple(term and term.value for term in found) for found in store.query(LEADERBOARD)]
+    assert len(rows) == len(set(rows))
+    return set(rows)
+
+
 @dataclass
 class Orkg:
     server: StandIn
@@ -110,6 +146,7 @@ class Orkg:
 
     def rows(self):
         """But for the other user's first one."""
+        self.server.fault_for = lambda call: None
         rows = leaderboard_rows(self.server.url)
         assert THEIR_ROW in rows
         return rows - {THEIR_ROW}
@@ -154,17 +191,3 @@ class Orkg:
         graph.add_statement(evaluation, "P45074", self.named("C20041", metric), user)
         graph.add_statement(evaluation, "P45073", value, user)
         graph.add_statement(value, "P45075", graph.add_literal(score, "xsd:string", user), user)
-
-
-@pytest.fixture
-def orkg(monkeypatch):
-    """After every test, checks that nothing of the other user's was changed or deleted."""
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-    with StandIn() as server:
-        standin = Orkg(server)
-        standin.enter_paper(SHARED.title, SHARED.doi)
-        standin.enter_result(*THEIR_ROW)
-        seeded = set(server.graph.entered_by(OTHER))
-        yield standin
-        assert seeded <= set(server.graph.entered_by(OTHER))
-        assert server.harm == []

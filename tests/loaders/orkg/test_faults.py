@@ -44,16 +44,13 @@ def run_with_fault(orkg, start, records, number, fault, attempts):
 def test_a_sync_that_breaks_off_at_any_request_is_completed_by_the_next(orkg, scenario, fault):
     before, records = SCENARIOS[scenario]
     start, calls, expected = clean_run(orkg, before, records)
-    for call in calls:
+    # The revision is long, and a break at a read leaves what one before the next write does.
+    for call in (call for call in calls if call.is_write or scenario == "first sync"):
         errors = run_with_fault(orkg, start, records, call.number, fault, attempts=1)
         assert bool(errors) != fault.expire_tokens, call
-        # From the state that it started in, the clean run is the next run.
-        if errors and orkg.server.writes:
+        if errors:
             assert orkg.sync(*records) == [], call
-        if orkg.server.writes:
-            assert orkg.graph.fingerprint() == expected, call
-        else:
-            assert orkg.graph.fingerprint() == start.fingerprint(), call
+        assert orkg.graph.fingerprint() == expected, call
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -1,5 +1,7 @@
 """What people entered, or added to what we sent, is never changed."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.loaders.orkg.support import ME, NEW, OTHER, SHARED, record, result, row
@@ -121,3 +123,39 @@ def test_a_contribution_whose_model_someone_has_replaced_is_theirs(orkg):
     assert orkg.writes_of_sync(paper) == []
     assert orkg.writes_of_sync() == []
     assert orkg.rows() == {row(NEW, "1", "Network")}
+
+
+@pytest.mark.parametrize(
+    ("ours", "typed", "is_sent"),
+    [
+        ("77.3", "77.323", False),
+        ("77.3", "77.36", True),
+        ("77", "77.3", True),
+        ("0.9", "0.93", True),
+    ],
+)
+def test_a_score_that_the_paper_rounds_is_the_same_score(orkg, ours, typed, is_sent):
+    orkg.enter_result(*row(SHARED, typed))
+    assert bool(orkg.writes_of_sync(record(SHARED, result(ours)))) == is_sent
+
+
+def test_our_correction_of_a_title_leaves_their_paper_as_it_is(orkg):
+    right = replace(SHARED, title="A Better Title")
+    assert orkg.sync(record(right, result("1")), as_read={right: SHARED}) == []
+    assert orkg.rows() == {row(SHARED, "1")}
+
+
+def test_details_that_someone_has_edited_on_our_paper_stay(orkg):
+    orkg.sync(record(NEW, result("1")))
+    [paper] = orkg.ours("Paper")
+    paper.label = "Their Spelling"
+    paper.metadata["authors"][0]["id"] = "R133"
+    paper.metadata["publication_info"]["published_in"] = {"id": "R133", "label": "A Venue"}
+    right = replace(NEW, title="Our Spelling", date="2022-02", authors=("Third Author",))
+    [planned] = orkg.plan(record(right, result("1")), as_read={right: NEW}).papers
+    assert [(action.verb, action.kind) for action in planned.actions] == [
+        ("skip", "title"),
+        ("skip", "date"),
+        ("skip", "author list"),
+    ]
+    assert orkg.writes_of_sync(record(right, result("1")), as_read={right: NEW}) == []

@@ -274,3 +274,27 @@ def test_odd_text_stays_text_and_is_found_again(orkg):
         (None, "0"),
     }
     assert orkg.writes_of_sync(paper) == []
+
+
+def test_a_size_keeps_its_unit_and_can_be_corrected(orkg):
+    def sized(value, unit):
+        return record(NEW, result(value, metric="Params", unit=unit), result("30", unit="dB"))
+
+    orkg.sync(sized("24", None))
+    assert orkg.sync(sized("1.50", "B")) == []
+    assert orkg.rows() == {row(NEW, "1.5 B", metric="Params"), row(NEW, "30")}
+    assert orkg.writes_of_sync(sized("1.50", "B")) == []
+
+
+@pytest.mark.parametrize("arxiv_id", [NEW.arxiv_id, None], ids=["by its DOI", "by its old title"])
+def test_corrected_details_reach_the_paper_that_we_created(orkg, arxiv_id):
+    right = replace(NEW, arxiv_id=arxiv_id)
+    read = replace(right, title="Preprint. Under review", date="2012", authors=("Abstract",))
+    orkg.sync(record(read, result("1")))
+    assert orkg.sync(record(right, result("1")), as_read={right: read}) == []
+    [paper] = orkg.ours("Paper")
+    assert orkg.rows() == {row(NEW, "1")}
+    assert [author["name"] for author in paper.metadata["authors"]] == [*NEW.authors]
+    assert [year.label for year in orkg.graph.objects(paper.id, "P29")] == ["2021"]
+    assert ("url" in paper.metadata["publication_info"]) == bool(arxiv_id)
+    assert orkg.writes_of_sync(record(right, result("1")), as_read={right: read}) == []
