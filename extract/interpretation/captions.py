@@ -10,7 +10,7 @@ from kg.extract.interpretation.citations import without_citations
 from kg.extract.interpretation.labels import take_shots
 from kg.extract.interpretation.metric_names import metrics_in_prose
 from kg.extract.interpretation.paper import PaperContext
-from kg.extract.interpretation.text import plain, sentences
+from kg.extract.interpretation.text import name_key, plain, sentences
 from kg.ontology.records import Direction, Split
 
 _DEV = re.compile(
@@ -34,7 +34,14 @@ _AVERAGED = re.compile(
     r"tasks)",
     re.I,
 )
+_CLAUSES = re.compile(
+    r"[.;] |,? (?:while|whereas|except|but) |(?:,? and|,) (?=(?:\S+ ){1,3}(?:for|on) )"
+)
+_THE_REST = re.compile(r"\b(?:others?|remaining|rest|all)\b", re.IGNORECASE)
+_SECOND_PART = re.compile(r"\b(?:[Rr]ight|[Bb]ottom)\)?[:)]|\(b\)")
 _MOST_MENTIONS = 3
+_BY_SUITABILITY = {True: 0.78, None: 0.62, False: 0.35}
+"""How sure a metric from the running text is, by whether others report it on the dataset."""
 
 
 class Guess(NamedTuple):
@@ -79,7 +86,10 @@ class Caption:
     @cached_property
     def datasets(self) -> list[str]:
         """Those that the caption names as evaluated on."""
-        return self._lead_datasets or self._paper.datasets.evaluated_in(self.text[len(self.lead) :])
+        if self._lead_datasets and not _SECOND_PART.search(self.text, len(self.lead)):
+            return self._lead_datasets
+        later = self._paper.datasets.evaluated_in(self.text[len(self.lead) :])
+        return list(dict.fromkeys(self._lead_datasets + later))
 
     @cached_property
     def _lead_datasets(self) -> list[str]:
@@ -87,9 +97,12 @@ class Caption:
 
     @cached_property
     def dataset(self) -> Guess | None:
+        fitted = [] if self._lead_datasets else self._paper.datasets.fitted_on(self.lead)
+        if len(fitted) == 1:
+            return Guess(fitted[0], 0.85 if self.datasets in ([], fitted) else 0.5, "caption")
         if self.datasets:
             is_sole = len(self.datasets) == 1
-            sureness = 0.96 if self._lead_datasets else 0.82
+            sureness = 0.97 if self._lead_datasets else 0.78
             return Guess(self.datasets[0], sureness if is_sole else 0.4, "caption")
         if self.is_averaged:
             return None
@@ -102,9 +115,11 @@ class Caption:
         if name := self._paper.datasets.before_results(self.lead):
             return Guess(name, 0.55, "caption")
         if main := self._paper.main_dataset:
-            return Guess(
-                main, 0.9 if main in self._paper.own.datasets else 0.65, "paper's only dataset"
-            )
+            is_own = name_key(main) in map(name_key, self._paper.own.datasets)
+            return Guess(main, 0.9 if is_own else 0.62, "paper's only dataset")
+        nearby = [] if mentioned else self._paper.datasets.evaluated_in(self._passage)
+        if len(nearby) == 1:
+            return Guess(nearby[0], 0.62, "text around the table's mention")
         return Guess(mentioned[0], 0.35, "sentence that cites the table") if mentioned else None
 
     @cached_property
@@ -122,24 +137,63 @@ class Caption:
 
     def _find_metric(self, dataset: str | None) -> Guess | None:
         usual = self._paper.vocabulary.usual_metric(dataset) if dataset else None
+        if paired := self._metric_said_of(dataset):
+            return Guess(paired, 0.9, "caption")
         if len(self.metrics) > 1:
             fitting = [metric for metric in self.metrics if usual and usual in metric]
             return Guess((fitting or self.metrics)[0], 0.7 if fitting else 0.4, "caption")
         if self.metrics:
-            return Guess(self.metrics[0], 0.95 if self.lead_metrics else 0.85, "caption")
+            sureness = 0.97 if self.lead_metrics else 0.9
+            is_vague = self.metrics == ["Error"] and not self._paper.suits("Error", dataset)
+            return Guess(self.metrics[0], 0.65 if is_vague else sureness, "caption")
         if cost := _COST.search(self.lead):
             return Guess(cost[0].capitalize(), 0.7, "caption")
         mentioned = [metric for metric in self._mentioned_metrics if metric != "Error"]
         if len(mentioned) == 1 and (not usual or usual in mentioned[0]):
-            return Guess(mentioned[0], 0.9 if usual else 0.75, "sentence that cites the table")
+            sureness = _BY_SUITABILITY[self._paper.suits(mentioned[0], dataset)] + 0.1
+            return Guess(mentioned[0], sureness, "sentence that cites the table")
         if usual:
             is_supported = self._paper.uses_metric(usual) or self._paper.vocabulary.is_listed(
                 dataset or ""
             )
-            return Guess(usual, 0.85 if is_supported else 0.5, "dataset's usual metric")
-        if main := self._paper.main_metric(dataset):
-            return Guess(main, 0.7, "paper's only metric")
+            return Guess(usual, 0.88 if is_supported else 0.5, "dataset's usual metric")
+        main = self._paper.main_metric(dataset)
+        nearby = [m for m in self._nearby_metrics if self._paper.suits(m, dataset) is not False]
+        if len(nearby) == 1:
+            sureness = _BY_SUITABILITY[self._paper.suits(nearby[0], dataset)]
+            return Guess(nearby[0], sureness + 0.1 * (nearby[0] == main), "text around the table")
+        if main:
+            return Guess(
+                main, _BY_SUITABILITY[self._paper.suits(main, dataset)], "paper's only metric"
+            )
         return None
+
+    def _metric_said_of(self, dataset: str | None) -> str | None:
+        """Reads `We report F1 on X, and accuracy on the others`."""
+        if not dataset or not self._clauses:
+            return None
+        said = [metric for metric, datasets, _ in self._clauses if dataset in datasets]
+        said = said or [metric for metric, _, is_default in self._clauses if is_default]
+        return said[0] if len(set(said)) == 1 else None
+
+    @cached_property
+    def _clauses(self) -> list[tuple[str, set[str], bool]]:
+        """Where the caption has several metrics: each with its datasets, or as that of the rest."""
+        clauses = []
+        for clause in _CLAUSES.split(self.text):
+            if len(metrics := self._metrics_in(clause)) == 1:
+                names = {mention.name for mention in self._paper.datasets.find(clause)}
+                clauses.append((metrics[0], names, not names and bool(_THE_REST.search(clause))))
+        is_telling = len({metric for metric, _, _ in clauses}) > 1
+        return clauses if is_telling and any(names for _, names, _ in clauses) else []
+
+    @cached_property
+    def _passage(self) -> str:
+        return self._paper.around(self._table.mentions[0]) if self._table.mentions else ""
+
+    @cached_property
+    def _nearby_metrics(self) -> list[str]:
+        return [metric for metric in self._metrics_in(self._passage) if metric != "Error"]
 
     @cached_property
     def _mentions(self) -> list[str]:

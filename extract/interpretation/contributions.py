@@ -35,14 +35,20 @@ _MODEL_WORD = re.compile(r"\b(?:model|method|approach|network|architecture|algor
 _STUDY_TITLE = re.compile(
     r"bench(?:mark|\b)|\bevaluating|evaluation of (?:large|llm|multimodal|vision)|"
     r"empirical (?:study|evaluation|analysis|comparison)|"
-    r"comparative|\bsurvey|\bassessing|\bhow (?:well|good|far)|\bcan (?:large|llms)|data ?set\b|"
+    r"comparative|\bare (?:large language|llms)|"
+    r"\bsurvey|\bassessing|\bhow (?:well|good|far)|\bcan (?:large|llms)|data ?set\b|"
     r"corpus\b",
     re.IGNORECASE,
 )
 _STUDY_ABSTRACT = re.compile(
     r"(?:evaluat|benchmark|assess|test|compar)(?:e|ed|ing|ion of|ions of)? (?:\w+ ){0,3}"
     r"(?:\d+|five|six|seven|eight|nine|ten|eleven|twelve|range of|several|various|multiple) "
-    r"(?:[\w-]+ ){0,4}(?:models|systems|\w*LLMs|\w*LMs|agents)\b"
+    r"(?:[\w-]+ ){0,4}(?:models|systems|\w*LLMs|\w*LMs|agents)\b",
+    re.IGNORECASE,
+)
+_REPORT = re.compile(
+    r"(?:the )?([^:]+?) (?:technical report|tech report|(?:system|model) card|(?:herd|family) of)",
+    re.IGNORECASE,
 )
 _GENERIC_ENDING = re.compile(
     r" (?:LLMs?|Transformers?|Networks?|Nets?|Models?|Framework)$|(?<=[A-Z]{3})s$"
@@ -70,6 +76,9 @@ class Contributions:
     datasets: list[str] = field(default_factory=list)
     is_study: bool = False
     """Whether the paper's subject is how other people's models perform."""
+    is_surely_study: bool = False
+    short_names: dict[str, str] = field(default_factory=dict)
+    """Ordinary words that stand for a model only as a whole label, as `Point` for `Point Net`."""
 
     def add_model(self, name: str) -> None:
         self.models.setdefault(name_key(name), name)
@@ -91,7 +100,7 @@ class Contributions:
                     and _SIZE_SUFFIX.fullmatch(token, len(key))
                 ):
                     return name
-        return None
+        return self.short_names.get(name_key(label))
 
 
 def find_contributions(
@@ -103,7 +112,8 @@ def find_contributions(
     if titled := _title_name(title, abstract):
         votes = [is_data for name, is_data in named if name_key(name) == name_key(titled)]
         subtitle = _CLAUSE_END.split(title, maxsplit=1)[0]
-        named.insert(0, (titled, votes[0] if votes else bool(_DATA_WORD.search(subtitle))))
+        is_data = votes[0] if votes else bool(_DATA_WORD.search(subtitle))
+        named.insert(0, (titled, is_data or _is_called_dataset(titled, subtitle, body)))
     decided: set[str] = set()
     for name, is_data in named:
         if name_key(name) in decided:
@@ -121,18 +131,31 @@ def find_contributions(
             found.add_model(name)
     for name in list(found.models.values()):
         short = _GENERIC_ENDING.sub("", name)
-        if " " not in short and not lexicon.FAMOUS_MODEL.fullmatch(short):
-            found.add_model(short)
+        if " " in short or lexicon.FAMOUS_MODEL.fullmatch(short) or _NOT_A_NAME.fullmatch(short):
+            continue
+        if is_coined(short):
+            found.models.setdefault(name_key(short), name)
+        else:
+            found.short_names[name_key(short)] = name
     announces_data = any(is_data for _, is_data in _announced(abstract, is_abstract=True))
-    found.is_study = bool(
+    found.is_surely_study = bool(
         _STUDY_TITLE.search(title)
+        or (found.datasets and not found.models and "benchmark" in abstract)
         or (_STUDY_ABSTRACT.search(abstract) and (announces_data or not found.models))
-        or (announces_data and not found.models)
     )
+    found.is_study = found.is_surely_study or (announces_data and not found.models)
     return found
 
 
+def _is_called_dataset(name: str, subtitle: str, body: str) -> bool:
+    """The subtitle calls it one, and the text speaks of results on it."""
+    is_announced = _DATA_WORD.search(subtitle) or "Benchmarking" in subtitle
+    return bool(is_announced) and f"on {name}" in body.replace("on the ", "on ")
+
+
 def _title_name(title: str, abstract: str) -> str | None:
+    if report := _REPORT.match(plain(title)):
+        title = f"{report[1]}:"
     name, colon, _ = plain(title).partition(":")
     name = name.strip()
     if not colon or not name or len(name.split()) > _LONGEST_TITLE_NAME:

@@ -13,7 +13,7 @@ from kg.ontology.metrics import find_measures
 
 _WORD = r"\w(?:[\w+&']|[-/](?=\w)|(?<=\d)\.(?=\d))*"
 _NAME_WORD = (
-    r"(?:[A-Z]|[a-z]{1,5}-?[A-Z]|\d+[A-Z]|ogb|enwik|text8)(?:[\w+&']|[-/](?=\w)|(?<=\d)\.(?=\d))*"
+    r"(?:[A-Z]|[a-z]{1,6}-?[A-Z]|\d+[A-Z]|ogb|enwik|text8)(?:[\w+&']|[-/](?=\w)|(?<=\d)\.(?=\d))*"
 )
 NAME = rf"(?<![\w-]){_NAME_WORD}(?: (?:{_NAME_WORD}|v?\d+(?:\.\d)?(?![\w%]|[.-]\w))){{0,4}}"
 """A run of capitalised words, with the years and versions among them."""
@@ -35,28 +35,35 @@ _LEADING_WORDS = re.compile(
 _NO_DATASET = re.compile(
     r"(?:NLP|QA|NER|NLI|VQA|LLMs?|MLLMs?|OOD|ID|IID|[23]D|RGB(?:-?D)?|AI|ML|RE|RL|CV|SFT|ASR|SOTA|"
     r"MT|"
-    r"CT|MRI|KG|RAG|CoT|GUI|SR|IR|TTS|English|Chinese|Data|Multi\S*|Large\S*|Real\S*|Synthetic)"
+    r"CT|MRI|KG|RAG|CoT|GUI|SR|IR|TTS|English|Chinese|Data|Full|Eval|Sub-?[Tt]ask.*|"
+    r"Multi\S*|Large\S*|Real\S*|Synthetic)"
     r"|.*-(?:based|scale|level|like|style|specific|related|only|domain|world)"
 )
 _TRAINED_ON = re.compile(r"(?:train(?:ed|ing)?|tuned|initiali[sz]ed) (?:\w+ )?(?:on|with|from) "
                          r"(?:the )?$", re.IGNORECASE)  # fmt: skip
-_FOR_TRAINING = re.compile(r"[- ](?:pre-?train|train)", re.IGNORECASE)
+_FOR_TRAINING = re.compile(r"[- ](?:pre-?train|train|as (?:the )?source)", re.IGNORECASE)
+_PRETRAINED = re.compile(r"pre-? ?train|initiali|source", re.IGNORECASE)
+_PRETRAINING_REACH = 25
 _ON_NAME = re.compile(
     rf"(?:(?<!based )(?<!study )(?<!studies )(?<!lation )\b[Oo]n (?:[Tt]he |our )?|"
+    rf"(?:(?<= sets )|(?<= split )|(?<= set ))of (?:the )?|"
     rf"\b(?:for|of|in) (?:the )?(?={NAME} (?:val|test|dev|data ?set|benchmark)))({NAME})"
 )
 _BEFORE_RESULTS = re.compile(rf"({NAME}) (?:results|leaderboard)")
 _NEXT_NAME = re.compile(rf"(?:,? and|,| &) (?:the )?({NAME})(?=[,.]| and | data| bench|$)")
 _TRAILING_WORDS = re.compile(
     r"(?: (?:Data ?[Ss]ets?|Benchmarks?|Corpus|Test|Val|Validation|Dev|Sets?|Tasks?|With|Using|"
-    r"Under|For|In|And)\b.*)"
+    r"Under|For|In|And|Performance|Accuracy|Results)\b.*)"
 )
 _DATA_FOLLOWS = re.compile(r" (?:data ?set|benchmark|corpus|database|test|val|dev)")
+_PLURAL = re.compile(r" (?:data ?sets|benchmarks|tasks|corpora)")
 _HARDWARE = re.compile(r"GPU|CPU|TPU|NVIDIA|RTX|\b[AVH][18]00\b|Jetson|Table|Fig")
+_SPLIT_SUFFIX = re.compile(r"-(?:test|val|dev)$", re.IGNORECASE)
 _TRANSFER = re.compile(r" ?(?:→|⇒|->|-to-| to ) ?")
 _SHORTEST_FREE_SPELLING = 3
 _LONGEST_WORDLIKE_ACRONYM = 6
 _LONGEST_NAME_WORDS = 5
+_SHORTEST_STEM = 4
 _LOOK_BACK = 90
 _LOOK_AHEAD = 400
 
@@ -72,10 +79,12 @@ class DatasetMention:
 class DatasetNames:
     """The names that stand for datasets in one paper."""
 
-    def __init__(self, text: str, vocabulary: Vocabulary, models: frozenset[str]) -> None:
+    def __init__(
+        self, text: str, glossary: Glossary, vocabulary: Vocabulary, models: frozenset[str]
+    ) -> None:
         self.vocabulary = vocabulary
         self._models = models
-        self.glossary = Glossary(text)
+        self.glossary = glossary
         self._declared: dict[str, str] = {}
         self._runs: dict[str, list[tuple[str, int, int]]] = {}
         for name in _declared_names(text):
@@ -92,14 +101,27 @@ class DatasetNames:
         if key in self._models:
             return None
         known = self.vocabulary.dataset(name)
+        if not known and len(name) > _LONGEST_WORDLIKE_ACRONYM and name.endswith("s"):
+            known = self.vocabulary.dataset(name[:-1])
         if key in self._declared and not (name.islower() and name.isalpha()):
             return known.name if known and _is_spelling_of(name, known) else self._declared[key]
         if known and known.is_distinct and _is_spelling_of(name, known):
             return known.name if known.listed or not self.glossary.is_concept(name) else None
         return None
 
-    def has_prefix(self, key: str) -> bool:
-        return any(declared.startswith(key) for declared in self._declared)
+    def abbreviated(self, header: str) -> str | None:
+        """The dataset behind `Wisc.`, or behind a `TQA` that the text defines."""
+        if long := self.glossary.long_form(header):
+            return self.lookup(long)
+        if header.endswith(".") and len(header) > _SHORTEST_STEM and header[0].isupper():
+            name = self.starting_with(name_key(header))
+            return name if name and not find_measures(header) else None
+        return None
+
+    def starting_with(self, key: str) -> str | None:
+        """The shortest of the paper's datasets whose name starts so."""
+        names = [name for other, name in self._declared.items() if other.startswith(key)]
+        return self.spelling(min(names, key=len)) if names else None
 
     def spelling(self, name: str) -> str:
         """The usual spelling of a name that is taken for a dataset on other grounds."""
@@ -132,6 +154,17 @@ class DatasetNames:
         kept = [m for m in mentions if m.start >= first or name_key(m.name) in lexicon.SUITES]
         return list(dict.fromkeys(m.name for m in sorted(kept + introduced, key=lambda m: m.start)))
 
+    def fitted_on(self, text: str) -> list[str]:
+        """The datasets of `trained on X`, which is evaluated on too if nothing else is named."""
+        mentions = [mention for mention in self.find(text) if mention.for_training]
+        return [
+            m.name
+            for m in mentions
+            if not _PRETRAINED.search(
+                text[: m.end + _PRETRAINING_REACH], max(0, m.start - _PRETRAINING_REACH)
+            )
+        ]
+
     def before_results(self, text: str) -> str | None:
         """The new name in `X results`, which may be a dataset's."""
         match = _BEFORE_RESULTS.search(text)
@@ -152,6 +185,13 @@ class DatasetNames:
                 name, is_called_one=bool(_DATA_FOLLOWS.match(text, end))
             ):
                 mention = _mention(self.spelling(name), start, end, text)
+                # `on Open-QA benchmarks` names a kind of data.
+                if (
+                    match is first
+                    and _PLURAL.match(text, end)
+                    and not self.vocabulary.dataset(name)
+                ):
+                    return
             if not mention or mention.for_training:
                 return
             yield mention
@@ -160,8 +200,10 @@ class DatasetNames:
     def _is_new_dataset(self, name: str, *, is_called_one: bool) -> bool:
         if not (is_called_one or is_coined(name) or self.vocabulary.dataset(name)):
             return False
-        if not _could_be_dataset(name) or name_key(name) in self._models:
+        if name_key(name) in self._models or name_key(name).removesuffix("s") in self._models:
             return False
+        if not _could_be_dataset(name):
+            return is_called_one and name == "VQA"  # The one task that shares its dataset's name.
         return not (
             self.glossary.is_concept(name)
             or lexicon.MODEL_FAMILY.search(name)
@@ -187,6 +229,8 @@ class DatasetNames:
     def _variant(self, word: str) -> str | None:
         """`COCO-Stuff` and `KITTI2015` are datasets because `COCO` and `KITTI` are."""
         stem = re.match(r"(.{4,}?)(?:-[A-Z0-9]\S*|'?\d{2,4})$", word)
+        if split := _SPLIT_SUFFIX.search(word):
+            return self.lookup(word[: split.start()])
         if stem and is_coined(stem[1]) and self.lookup(stem[1]):
             return word
         return word if re.search(r"\w-?Bench(?:-\w+)?$", word) else None
@@ -234,7 +278,11 @@ def _listed_names(text: str) -> list[str]:
     return names if any(map(is_coined, names)) else []
 
 
+def _is_metric(name: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z]+(?:25|50|75)?", name) and find_measures(name))
+
+
 def _could_be_dataset(name: str) -> bool:
     if len(name) < 2 or not name[0].isalnum() or name.isdigit() or _NO_DATASET.fullmatch(name):
         return False
-    return not (lexicon.MODEL_FAMILY.match(name) or (name.isalpha() and find_measures(name)))
+    return not (lexicon.MODEL_FAMILY.match(name) or _is_metric(name))

@@ -1,6 +1,7 @@
 """The model in each line of a table, as a reader would name it."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass, field
 
 from kg.extract.interpretation import lexicon
@@ -11,6 +12,7 @@ from kg.ontology.records import Role
 
 _STEM = re.compile(r"[^\s(,]+")
 _NUMBERING = re.compile(r"^(?:\(?\d{1,2}[.):]|\([a-z]\)|[a-z]\)) +")
+_SIZE = re.compile(r"size|param|scale", re.IGNORECASE)
 _OURS_ASIDE = re.compile(r"[(\[] ?(?:our|prop|this)[^()\[\],]*[)\]]", re.IGNORECASE)
 
 
@@ -34,12 +36,18 @@ class Entrant:
     conditions: dict[str, str] = field(default_factory=dict)
 
     @property
+    def row(self) -> int:
+        return next(iter(self.line.cells.values())).row_index
+
+    @property
     def stem(self) -> str:
         match = _STEM.match(self.text)
         return match[0] if match else ""
 
 
-def find_entrants(layout: Layout) -> list[Entrant]:
+def find_entrants(layout: Layout, paper: PaperContext) -> list[Entrant]:
+    if not layout.has_models and paper.own.is_study and (name := _model_in_caption(layout, paper)):
+        return [Entrant(line, label=name, text=name) for line in layout.model_lines]
     entrants: list[Entrant] = []
     base: Entrant | None = None
     for line in layout.model_lines:
@@ -50,6 +58,16 @@ def find_entrants(layout: Layout) -> list[Entrant]:
             base = entrant
         entrants.append(entrant)
     return entrants
+
+
+def _model_in_caption(layout: Layout, paper: PaperContext) -> str | None:
+    """Studies give each of their models a table of its own."""
+    lead = layout.caption.lead
+    names = [
+        x for x in paper.compared.values() if re.search(rf"(?<!\S){re.escape(x)}(?![\w-])", lead)
+    ]
+    longest = max(names, key=len, default="")
+    return longest if names and all(name in longest for name in names) else None
 
 
 def _read_entrant(line: Line) -> Entrant:
@@ -79,7 +97,7 @@ def _read_entrant(line: Line) -> Entrant:
 
 def _is_our_group(text: str) -> bool:
     return (
-        bool(lexicon.OURS.match(text))
+        bool(lexicon.OURS.match(text) or _OURS_ASIDE.search(text))
         and not lexicon.RERUN.search(text)
         and "baseline" not in text.lower()
     )
@@ -95,6 +113,21 @@ def name_entrants(entrants: list[Entrant], method: str | None, paper: PaperConte
             entrant.citation = paper.citation_of(entrant.text)[1]
             if not entrant.citation and is_coined(entrant.stem) and "+" not in entrant.text:
                 entrant.citation = paper.citation_of(entrant.stem)[1]
+    _add_sizes(entrants)
+
+
+def _add_sizes(entrants: list[Entrant]) -> None:
+    """`7B` in a column of its own belongs to the name, where it tells models apart."""
+    sizes: dict[str, dict[Entrant, str]] = defaultdict(dict)
+    for entrant in entrants:
+        for cell in entrant.line.cells.values():
+            if entrant.name and cell.unit in ("M", "B") and _SIZE.search(" ".join(cell.column)):
+                sizes[entrant.name].setdefault(entrant, cell.text.replace(" ", ""))
+    for name, by_entrant in sizes.items():
+        others = {tuple(h.label.text for h in entrant.line.path) for entrant in by_entrant}
+        if len(set(by_entrant.values())) > len(others):
+            for entrant, size in by_entrant.items():
+                entrant.name = f"{name} {size}"
 
 
 def _name(entrant: Entrant, method: str | None, paper: PaperContext) -> str | None:
@@ -123,6 +156,12 @@ def _name(entrant: Entrant, method: str | None, paper: PaperContext) -> str | No
     return text.strip("()") if lexicon.OURS.fullmatch(text.strip("()")) else text
 
 
+def _is_model_name(text: str) -> bool:
+    """`BiDAF` is one, while `B/16` and `ViT-L` only tell versions apart."""
+    is_word = re.search(r"[A-Za-z]{3}", text) and not lexicon.FAMOUS_MODEL.fullmatch(text)
+    return bool(is_word) and is_coined(text)
+
+
 def _backbone(entrant: Entrant) -> str | None:
     return next((h.label.text for h in entrant.line.path if h.level.holds is Holds.BACKBONES), None)
 
@@ -131,13 +170,17 @@ def _resolve_ours(text: str, method: str | None, paper: PaperContext) -> str:
     """`Ours (large)` becomes `Name (large)`, and `Name (ours)` or `Ours (Name)` just `Name`."""
     without_aside = tidy(_OURS_ASIDE.sub(" ", text))
     if without_aside and not lexicon.OURS.search(without_aside):
-        return without_aside
+        is_name = paper.own.model_in(text) or is_coined(without_aside) or not paper.own.models
+        is_name = is_name or lexicon.CONTINUATION.match(without_aside)
+        return without_aside if is_name else f"{method} ({without_aside})"
     rest = tidy(
         re.sub(r"\( ?,|, ?\)", lambda m: m[0].strip(", "), lexicon.OURS.sub("", text))
     ).strip("-: ")
     is_adjective = re.match(r"(?:our|proposed|the proposed) [^(+w]", text, re.IGNORECASE)
-    if rest and (paper.own.model_in(rest) or (is_adjective and is_coined(rest))):
+    if rest and (paper.own.model_in(rest) or (is_adjective and _is_model_name(rest))):
         return rest[1:-1] if rest[0] == "(" and rest[-1] == ")" else rest
+    if method and rest and not paper.own.models and not lexicon.CONTINUATION.match(rest):
+        return f"{method} {rest}" if rest[0] == "(" else f"{method} ({rest})"
     if method and name_key(method) not in name_key(text):
         return tidy(lexicon.OURS.sub(lambda _: method, text, count=1)) if rest else method
     return text

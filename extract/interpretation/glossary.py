@@ -6,6 +6,10 @@ from kg.extract.interpretation.citations import without_citations
 from kg.ontology.metrics import find_measures, metric_words
 
 _DEFINED = re.compile(r" \(([A-Za-z][\w@%-]{0,14})[),;]")
+_LEGEND = re.compile(
+    r"(?<![\w-])([A-Z][\w.-]{0,6})[”’'\"]?(?::| =| denotes| stands for| refers to| means) "
+    r"(?:the )?([A-Za-z][\w -]{2,50}?)(?=[.,;(]| and |$)"
+)
 _METRIC_NOUN = re.compile(r"\b(?:rates?|scores?|ratio|index|coefficient|metric|measure)$", re.I)
 _DATA_NOUN = re.compile(r"(?:data ?sets?|benchmarks?|corpus|database|set|suite)$", re.IGNORECASE)
 _LOOK_BACK = 90
@@ -13,8 +17,9 @@ _SPARE_WORDS = 2
 
 
 class Glossary:
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, text: str, captions: str) -> None:
+        self._text = text = f"{text}\n{captions}"
+        self._legend = {match[1]: match[2].strip() for match in _LEGEND.finditer(captions)}
         self._positions: dict[str, int] = {}
         for match in _DEFINED.finditer(text):
             self._positions.setdefault(match[1], match.start())
@@ -23,7 +28,8 @@ class Glossary:
         """The words before `(short)` that start with its first letter and hold the others."""
         end = self._positions.get(short)
         if end is None:
-            return None
+            long = self._legend.get(short)
+            return long if long and long[0].lower() == short[0].lower() else None
         letters = re.findall(r"[a-z]", short.lower())
         words = without_citations(self._text[max(0, end - _LOOK_BACK) : end]).split()
         spelled = re.compile(".*".join(letters))

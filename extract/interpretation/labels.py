@@ -8,7 +8,7 @@ from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.citations import take_citation
 from kg.extract.interpretation.dataset_names import DatasetNames
 from kg.extract.interpretation.metric_names import metric_name
-from kg.extract.interpretation.text import plain, tidy
+from kg.extract.interpretation.text import has_word, plain, tidy
 from kg.ontology.metrics import find_measures
 from kg.ontology.records import Direction, Split
 
@@ -26,7 +26,8 @@ _PART_LETTER = re.compile(r"^\([a-z]\) (?=\S)")
 _METRIC_ENDING = re.compile(
     r"\w(?:IoU|IOU|MSE|AUC|Acc|FID|PSNR|SSIM|WER|BLEU|Score)\b|\b[a-z]{1,2}AP\b|\w@(?:\d+|[kK])$"
 )
-_NAMED_SPLIT = re.compile(r"(?:test|val|dev)-\w+", re.IGNORECASE)
+_NAMED_SPLIT = re.compile(r"(?:test|val|dev)(?:-\w+| ?(?-i:[AB])\b)", re.IGNORECASE)
+_WITH_SPREAD = re.compile(r"(?<=\S) ?\(?± ?(?:std|sd|se|ci|σ)[\w. ]*\)?", re.IGNORECASE)
 _ITEM_COUNT = re.compile(r"\d+(?: (?:datasets|tasks))?")
 
 
@@ -56,10 +57,10 @@ def read_label(raw: str, datasets: DatasetNames, references: Mapping[str, str]) 
     label = Label(
         raw, _PART_LETTER.sub("", plain(uncited)), is_cited, citation, arrow=arrow_in(raw)
     )
-    label.dataset = datasets.lookup(label.text)
+    label.dataset = datasets.lookup(label.text) or datasets.abbreviated(label.text)
     if label.dataset:
         return label
-    text = label.text
+    text = _WITH_SPREAD.sub("", label.text)
     if better := lexicon.BETTER.search(text):
         label.arrow = "higher" if better[1].lower() in ("higher", "larger") else "lower"
         text = text[: better.start()] + text[better.end() :]
@@ -103,7 +104,7 @@ def _take_split(text: str) -> tuple[str, Split | None]:
     for split, pattern in lexicon.SPLITS.items():
         if match := pattern.search(text):
             # `test-dev` and `test-other` are test sets with names of their own.
-            is_named = "-" in match[0] or text[match.end() : match.end() + 1] == "-"
+            is_named = _NAMED_SPLIT.match(text, match.start())
             kept = text if is_named else text[: match.start()] + " " + text[match.end() :]
             return kept, split
     return text, None
@@ -119,7 +120,7 @@ def _read_piece(piece: str, label: Label, datasets: DatasetNames) -> str:
     if lexicon.AVERAGE.fullmatch(piece):
         label.is_average = True
         return ""
-    if _ITEM_COUNT.fullmatch(piece) and not label.text.startswith(piece) and not label.metric:
+    if _ITEM_COUNT.fullmatch(piece) and f"({piece})" in label.text[1:] and not label.metric:
         return ""
     if not label.dataset and (found := next(datasets.in_run(piece), None)):
         name, start, end = found
@@ -128,7 +129,8 @@ def _read_piece(piece: str, label: Label, datasets: DatasetNames) -> str:
             label.dataset = _ARROW.sub(" → ", piece)
             return ""
         around = lexicon.TASK_WORDS.sub("", around).strip(". ")
-        if around and not find_measures(around) and not lexicon.AVERAGE.fullmatch(around):
+        is_remark = find_measures(around) or lexicon.AVERAGE.fullmatch(around) or has_word(around)
+        if around and not is_remark:
             label.dataset = datasets.spelling(piece)
             return ""
         label.dataset = name

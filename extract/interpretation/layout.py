@@ -5,20 +5,26 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import dropwhile
 from typing import Literal, NamedTuple
 
 from kg.extract.document import Cell, Table
 from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.captions import Caption
 from kg.extract.interpretation.labels import Label
 from kg.extract.interpretation.metric_names import conventional_names, is_quality
 from kg.extract.interpretation.paper import PaperContext
-from kg.extract.interpretation.text import is_coined, plain
+from kg.extract.interpretation.text import is_coined, name_key, plain
+from kg.ontology.records import Direction
 
 Axis = Literal["row", "column"]
 
 _TELLING_SHARE = 0.3
 """If this share of a level's labels are datasets, or metrics, so are the unknown ones."""
 _LEAST_MODEL_EVIDENCE = 0.5
+_FIRM_MODEL_EVIDENCE = 3.0
+_LEAST_SUBSETS = 3
+_LEAST_FOR_BOLDING = 3
 _SETTING = re.compile(
     r"[^A-Za-z]*\d[^A-Za-z]*|.*[=<>≤≥∼~].*|[x×] ?\d+|[\d.]+ ?(?:[x×kKMBhs]|ms|dB|bits?|steps?|"
     r"% .*)|"
@@ -50,6 +56,13 @@ class Level:
     short_metrics: dict[str, str] = field(default_factory=dict)
     is_beside_datasets: bool = False
     """Whether the headers of its axis name several datasets."""
+    parent: str | None = None
+    """The dataset of the caption that has no header, and so stands for the unknown labels."""
+    lines: int = 0
+
+    @property
+    def has_average(self) -> bool:
+        return any(label.is_average and not label.metric for label in self.labels.values())
 
 
 class Header(NamedTuple):
@@ -67,10 +80,19 @@ class Line:
     path: Path
     cells: dict[int, Cell] = field(default_factory=dict)
 
+    @property
+    def direction_of_bolding(self) -> Direction | None:
+        values = [cell.value for cell in self.cells.values() if cell.value is not None]
+        bold = {cell.value for cell in self.cells.values() if cell.bold}
+        if len(set(values)) < _LEAST_FOR_BOLDING:
+            return None
+        return "higher" if bold == {max(values)} else "lower" if bold == {min(values)} else None
+
 
 @dataclass(slots=True)
 class Layout:
     table: Table
+    caption: Caption
     rows: list[Line]
     columns: list[Line]
     model_axis: Axis
@@ -100,20 +122,48 @@ def find_layout(table: Table, paper: PaperContext) -> Layout:
         if column not in columns:
             columns[column] = Line(_column_path(cell, levels, paper))
         rows[row].cells[index] = columns[column].cells[index] = cell
-    evidence = {level: _model_evidence(level, paper) for level in levels.values()}
+    caption = Caption(table, paper)
+    for line in (*rows.values(), *columns.values()):
+        for header in line.path:
+            header.level.lines += 1
+    evidence = {
+        level: _model_evidence(level, paper)
+        - 5.0 * (level.axis == "row" and 2 * level.lines < len(rows))
+        for level in levels.values()
+    }
     best = max(evidence, key=evidence.__getitem__, default=None)
     models = best if best and evidence[best] >= _LEAST_MODEL_EVIDENCE else None
     for level in levels.values():
-        level.holds = Holds.MODELS if level is models else _content(level)
+        level.holds = Holds.MODELS if level is models else _content(level, caption)
     axis = models.axis if models else _axis_of_variants(list(levels.values()))
     if models:
         _add_uneven_model_levels(models, evidence)
         _mark_attributes(models, list(rows.values()))
-    _note_datasets_by_axis(list(levels.values()))
-    rival = max((value for level, value in evidence.items() if level.axis != axis), default=0.0)
-    margin = evidence[models] - max(rival, 0.0) if models else 0.0
-    certainty = min(1.0, 0.55 + margin / 6) if models else 0.75
-    return Layout(table, list(rows.values()), list(columns.values()), axis, bool(models), certainty)
+        _mark_training_data(models, [*rows.values(), *columns.values()])
+        if evidence[models] >= _FIRM_MODEL_EVIDENCE:
+            paper.compared |= {name_key(x.text): x.text for x in models.labels.values() if x.text}
+    _note_datasets(list(levels.values()), caption)
+    certainty = _certainty(models, evidence, paper) if models else 0.8
+    lines = list(rows.values()), list(columns.values())
+    return Layout(table, caption, *lines, axis, bool(models), certainty)
+
+
+def _certainty(models: Level, evidence: dict[Level, float], paper: PaperContext) -> float:
+    """That models run along this axis. The paper's own model there, and only there, settles it."""
+    rivals = [level for level in evidence if level.axis != models.axis]
+    if _has_own(models, paper) and not any(_has_own(level, paper) for level in rivals):
+        return 1.0
+    # Famous models across methods are their backbones.
+    rival = max((evidence[x] for x in rivals if x.holds is not Holds.BACKBONES), default=0.0)
+    return min(1.0, 0.6 + (evidence[models] - max(rival, 0.0)) / 6)
+
+
+def _has_own(level: Level, paper: PaperContext) -> bool:
+    return any(
+        lexicon.OURS.search(label.text) or paper.own.model_in(label.text)
+        for label in level.labels.values()
+        if _may_be_model(label, paper)
+    )
 
 
 def _row_path(cell: Cell, levels: dict[tuple[object, ...], Level], paper: PaperContext) -> Path:
@@ -151,26 +201,27 @@ def is_setting(text: str) -> bool:
 def _model_evidence(level: Level, paper: PaperContext) -> float:
     """How much a level looks like a list of models. Above zero it may be one."""
     labels = list(level.labels.values())
-    names = [label for label in labels if not _is_dataset(label) and not _is_bare_metric(label)]
+    names = [label for label in labels if _may_be_model(label, paper)]
 
     def share(test: Callable[[str], object]) -> float:
         return sum(bool(test(label.text)) for label in names) / len(labels)
 
-    has_own = any(lexicon.OURS.search(x.text) or paper.own.model_in(x.text) for x in names)
     return (
         _heading_evidence(level.heading)
         + 1.0 * (level.axis == "row" and bool(level.heading or level.is_innermost))
-        + (3.0 if len(labels) > 1 else 1.5) * has_own
+        + (3.0 if len(labels) > 1 else 1.5) * _has_own(level, paper)
         + 3.0 * sum(label.is_cited for label in names) / len(labels)
         + 2.0 * share(lexicon.MODEL_FAMILY.search)
+        + 2.5 * share(lambda text: name_key(text) in paper.compared)
         + 1.0 * bool(share(lexicon.PLAIN_BASELINE.search))
         + 0.5 * share(is_coined)
         - 4.0 * (1 - len(names) / len(labels))
         - 3.0 * share(is_setting)
+        - 4.0 * share(lexicon.LANGUAGE.fullmatch)
         - 4.0 * share(lexicon.GROUP_OF_MODELS.search)
         - 4.0 * share(lexicon.PUBLICATION.fullmatch)
         - 1.0 * (len(labels) == 1)
-        - 2.0 * (sum(map(_is_dataset, labels)) >= max(2, len(labels) / 4))
+        - 2.0 * (sum(_is_dataset(x) and x not in names for x in labels) >= max(2, len(labels) / 4))
         - 1.5 * any(lexicon.AVERAGE.match(label.text) and label.is_average for label in labels)
     )
 
@@ -191,6 +242,11 @@ _OTHER_HEADINGS = (
     lexicon.PUBLICATION,
     lexicon.BACKBONE_HEADING,
 )
+
+
+def _may_be_model(label: Label, paper: PaperContext) -> bool:
+    is_other = _is_dataset(label) or _is_bare_metric(label)
+    return not is_other or name_key(label.text) in paper.compared
 
 
 def _is_dataset(label: Label) -> bool:
@@ -215,7 +271,7 @@ def _axis_of_variants(levels: list[Level]) -> Axis:
     return "column" if axes == {"row"} else "row"
 
 
-def _content(level: Level) -> Holds:
+def _content(level: Level, caption: Caption) -> Holds:
     heading = level.heading
     if lexicon.PUBLICATION.fullmatch(heading) or lexicon.ROW_NUMBER.fullmatch(heading):
         return Holds.SOURCES
@@ -226,6 +282,8 @@ def _content(level: Level) -> Holds:
     level.short_metrics = conventional_names(label.text for label in level.labels.values())
     telling = [label for label in level.labels.values() if _tells_content(label)]
     enough = max(1.0, _TELLING_SHARE * len(telling))
+    if _lists_languages(level) or _divides_dataset(telling, caption):
+        return Holds.SUBSETS
     if sum(bool(label.dataset) for label in telling) >= enough:
         return Holds.DATASETS
     if sum(bool(x.metric) or x.text in level.short_metrics for x in telling) >= enough:
@@ -240,6 +298,25 @@ def _content(level: Level) -> Holds:
     if lexicon.BACKBONE_HEADING.search(heading) or families >= max(1, len(telling) / 2):
         return Holds.BACKBONES
     return Holds.SETTINGS if heading and level.axis == "row" else Holds.UNKNOWN
+
+
+def _lists_languages(level: Level) -> bool:
+    languages = [x for x in level.labels.values() if lexicon.LANGUAGE.fullmatch(x.text)]
+    return len(languages) > 1 and 2 * len(languages) > len(level.labels)
+
+
+def _divides_dataset(labels: list[Label], caption: Caption) -> bool:
+    """Under a caption on Office-Caltech, `Caltech` beside `Amazon` and `Webcam` is a domain."""
+    named = [label.dataset for label in labels if label.dataset]
+    if not named or 2 * len(named) > len(labels) or len(labels) < _LEAST_SUBSETS:
+        return False
+    if (
+        any(label.metric or (label.dataset and is_coined(label.text)) for label in labels)
+        or len(caption.datasets) != 1
+    ):
+        return False
+    whole = name_key(caption.datasets[0])
+    return whole not in lexicon.SUITES and not any(whole in name_key(name) for name in named)
 
 
 def _tells_content(label: Label) -> bool:
@@ -269,6 +346,17 @@ def _mark_attributes(models: Level, rows: list[Line]) -> None:
             level.holds = Holds.SETTINGS
 
 
+def _mark_training_data(models: Level, lines: list[Line]) -> None:
+    """Where the other axis lists the datasets, one that follows a model is its training data."""
+    levels = {header.level for line in lines for header in line.path}
+    if not any(x.axis != models.axis and x.holds is Holds.DATASETS for x in levels):
+        return
+    for line in lines:
+        for _, level in dropwhile(lambda header: header.level is not models, line.path):
+            if level.holds is Holds.DATASETS:
+                level.holds = Holds.SETTINGS
+
+
 def _join_broken_name(labels: tuple[str, ...], paper: PaperContext) -> tuple[str, ...]:
     """A narrow column sets `GPQA Diamond` on two lines, which then look like two headers."""
     for index in range(len(labels) - 1):
@@ -279,7 +367,13 @@ def _join_broken_name(labels: tuple[str, ...], paper: PaperContext) -> tuple[str
     return labels
 
 
-def _note_datasets_by_axis(levels: list[Level]) -> None:
+def _note_datasets(levels: list[Level], caption: Caption) -> None:
     axes = {x.axis for x in levels if x.holds is Holds.DATASETS and len(x.labels) > 1}
+    headed = {label.dataset for x in levels for label in x.labels.values() if not label.rest}
     for level in levels:
         level.is_beside_datasets = level.axis in axes
+        unknown = sum(not label.dataset and bool(label.rest) for label in level.labels.values())
+        if level.holds is Holds.DATASETS and unknown >= _LEAST_SUBSETS:
+            left = [name for name in caption.datasets if name not in headed]
+            if len(left) == 1 and len(caption.datasets) > 1:
+                level.parent = left[0]

@@ -12,7 +12,7 @@ def _whole(words: str) -> re.Pattern[str]:
 MODEL_HEADING = _whole(
     r"models?|methods?|systems?|approach(?:es)?|algorithms?|architectures?|arch\.?|networks?|"
     r"techniques?|detectors?|trackers?|frameworks?|agents?|parsers?|llms?|mllms?|vlms?|"
-    r"baselines?|defen[cs]es?|classifiers?|teams?|methodology|variants?|schemes?"
+    r"strateg(?:y|ies)|policy|optimi[sz]ers?|baselines?|defen[cs]es?|classifiers?|teams?|methodology|variants?|schemes?"
 )
 DATASET_HEADING = _whole(
     r"data ?sets?|benchmarks?|corpus|corpora|test ?sets?|tasks?|games?|environments?|maps?|"
@@ -22,6 +22,24 @@ SUBSET_HEADING = _whole(
     r"languages?|lang\.?|domains?|categor(?:y|ies)|class(?:es)?|scenes?|sequences?|subsets?|"
     r"corruptions?|perturbations?|subjects?|targets?"
 )
+_LANGUAGE = (
+    r"(?:en|de|fr|es|it|pt|nl|ru|zh|ja|ko|ar|hi|tr|vi|th|sw|ur|bg|el|cs|ro|pl|fi|sv|da|he|id|bn|te|"
+    r"ta|mr|fa|uk|hu|et|eu|ca|eng|deu|fra|spa|zho|english|german|french|spanish|italian|portuguese|"
+    r"dutch|russian|chinese|japanese|korean|arabic|hindi|turkish|vietnamese|czech|romanian|finnish)"
+)
+LANGUAGE = re.compile(rf"{_LANGUAGE}(?: ?(?:[-→↔⇒/2]|->|-to-)? ?{_LANGUAGE})?", re.IGNORECASE)
+CORRUPTION = _whole(
+    r"gauss\w*|shot|impul\w*|defoc\w*|glass|motion|zoom|snow|frost|fog|bright?\w*|contr\w*|"
+    r"elast\w*|pixel\w*|jpeg"
+)
+"""The subsets of the benchmarks whose names end in `-C`."""
+METRIC_QUALIFIER = re.compile(
+    r"((?:text|image|video|audio|motion|sentence)(?:[- ]to[- ]|2| ?[→⇒] ?| ?-> ?)"
+    r"(?:text|image|video|audio|motion|sentence)|[tiva] ?[2→] ?[tiva]|b?box|mask|micro|macro|"
+    r"(?:image|text|sentence) retrieval|\w+(?= quality$))(?: retrieval| quality)?",
+    re.IGNORECASE,
+)
+"""Headers that say which way a metric is taken, as opposed to on which data."""
 METRIC_HEADING = _whole(r"metrics?|measures?|criteri(?:on|a)")
 TRAINING_HEADING = _whole(
     r"pre-?train(?:ed|ing)?|train(?:ed|ing)?|source|extra|external|additional|pt|^data$"
@@ -65,6 +83,7 @@ NOT_A_COMPETITOR = _whole(
     r"^random(?: guess\w*)?$|majority(?! vot)|sota|state[ -]of[ -]the[ -]art|previous|prior|"
     r"best published|best reported"
 )
+SIZE_WORD = re.compile(r"tiny|small|medium|base|large|big|huge|full|single|ensemble", re.IGNORECASE)
 PLAIN_BASELINE = _whole(r"baselines?|vanilla|^standard|^original|^base$|source[ -]only|^none$")
 REMOVAL = re.compile(
     r"(?<![a-z])(?:w/o|w\.o\.?|wo/|w\\o|without|remov(?:e|ing)|no|minus|replac\w+)(?![a-z])|"
@@ -88,7 +107,8 @@ COUNT_LINE = re.compile(
 SPLITS: dict[Split, re.Pattern[str]] = {
     "dev": _whole(r"(?<!test-)(?<!test )(?:dev|devel|development|val|valid|validation|minival)"
                   r"(?:20\d\d)?\.?(?: (?:sets?|split|data))?"),
-    "test": _whole(r"(?:test(?:ing)?(?:[- ](?:dev|std|standard))?)(?:20\d\d)?(?![- ]time)"
+    "test": _whole(r"(?:test(?:ing)?(?:[- ](?:dev|std|standard)| ?(?-i:[AB]))?)"
+                   r"(?:20\d\d)?(?![- ]time)"
                    r"(?: (?:sets?|split|data))?"),
     "train": _whole(r"^train(?:ing)?(?: set)?(?=$| (?:acc|err|loss|ppl|perp))"),
 }  # fmt: skip
@@ -127,7 +147,7 @@ STATISTICS_CAPTION = _whole(
     r"(?:data ?set|training|implementation|architecture|network|model) (?:details|summary|"
     r"settings?|configurations?|specifications?|overview|information|splits?)|"
     r"comparison (?:of|with|between|to) (?:(?!on |across |over |in |for )\w+ ){0,4}(?:data ?sets|"
-    r"corpora)|notations?"
+    r"corpora)|notations?|^p-values?"
 )
 RESULTS_CAPTION = _whole(
     r"results?|performances?|accurac(?:y|ies)|ablations?|evaluations?|state-of-the-arts?|sota|"
@@ -150,6 +170,7 @@ _FAMOUS = (
     r"o[134](?:-mini|-preview)?\b|yi-|minicpm|baichuan|whisper|wav2vec|hubert|t5|flan|bart\b|xlnet|"
     r"xlm|electra|elmo|glove|clip\b|siglip|blip|dino|vit\b|deit|swin|vgg|yolo|mamba|rwkv|u-?net|"
     r"r-?cnn|detr|svm|xgboost|random forest|mlp|gcn|gat\b|gru|rnn|cnn\b(?! ?/)|"
+    r"doubao|ernie|hunyuan|minimax|nemotron|molmo|pixtral|idefics|cogvlm|mplug|command[- ]r|"
     r"bm25|lora\b|fedavg|ppo|dpo|grpo|sft|dqn|sdxl|nerf|3dgs|(?:ro|de|al)?bert(?!score)a?|"
     r"(?:bi-?)?lstm|resne[xs]?t|transformer|openai"
 )

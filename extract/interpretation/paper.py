@@ -9,6 +9,7 @@ from kg.extract.document import Document
 from kg.extract.interpretation.citations import citation_at, without_citations
 from kg.extract.interpretation.contributions import find_contributions
 from kg.extract.interpretation.dataset_names import DatasetNames
+from kg.extract.interpretation.glossary import Glossary
 from kg.extract.interpretation.labels import Label, read_label
 from kg.extract.interpretation.metric_names import metrics_in_prose
 from kg.extract.interpretation.text import name_key
@@ -18,6 +19,7 @@ from kg.ontology.metrics import main_measure
 _EXPERIMENTS = re.compile(r"experiment|result|evaluat|data|benchmark|setup|metric|compar", re.I)
 _METRIC_SENTENCE = re.compile(r"(?:etrics?|e report|easured? (?:by|with|using)|n terms of)\b")
 _AROUND = 110
+_PASSAGE = 900
 _SHORTEST_STEM = 4
 _MOST_EXPERIMENT_TEXT = 12_000
 _MOST_SENTENCES = 12
@@ -32,18 +34,20 @@ class PaperContext:
         self.document = document
         self.vocabulary = vocabulary
         self.title = document.paper.title or ""
-        self.body = "\n".join(section.text for section in document.sections)
+        self.body = "\n\n".join(s.text.replace("\n\n", "\n") for s in document.sections)
         self.references = dict(document.references)
         self.own = find_contributions(self.title, document.abstract, self.body, vocabulary)
-        self.datasets = DatasetNames(
-            f"{document.abstract}\n{self.body}", vocabulary, frozenset(self.own.models)
-        )
+        text = f"{document.abstract}\n{self.body}"
+        self.glossary = Glossary(text, ". ".join(table.caption for table in document.tables))
+        self.datasets = DatasetNames(text, self.glossary, vocabulary, frozenset(self.own.models))
         for key, name in list(self.own.models.items()):
-            is_metric = self.datasets.glossary.is_metric(name) or metrics_in_prose(name)
+            is_metric = self.glossary.is_metric(name) or metrics_in_prose(name)
             if is_metric and name not in self.title:
                 del self.own.models[key]
         for name in self.own.datasets:
             self.datasets.declare(name)
+        self.compared: dict[str, str] = {}
+        """The models of the tables read so far, by key."""
         self._labels: dict[str, Label] = {}
         self._citations: dict[str, tuple[bool, str | None]] = {}
 
@@ -85,11 +89,23 @@ class PaperContext:
 
     def main_metric(self, dataset: str | None) -> str | None:
         """The paper's only metric, or the only one of its metrics that suits the dataset."""
-        usual = self.vocabulary.measures(dataset) if dataset else set()
-        suiting = Counter(
-            {name: n for name, n in self._metrics.items() if _measure_name(name) in usual}
-        )
+        suiting = Counter({m: n for m, n in self._metrics.items() if self.suits(m, dataset)})
         return _dominant(suiting or self._metrics)
+
+    def suits(self, metric: str, dataset: str | None) -> bool | None:
+        """Whether other papers report this measure on the dataset. None for a new dataset."""
+        usual = self.vocabulary.measures(dataset or "") - {""}
+        measure = main_measure(metric)
+        return (measure.name if measure else metric) in usual if usual else None
+
+    def around(self, sentence: str) -> str:
+        """The running text before and after one of its sentences."""
+        at = self.body.find(sentence[:_AROUND])
+        if at < 0:
+            return ""
+        start = max(at - _PASSAGE, self.body.rfind("\n\n", 0, at), 0)
+        end = self.body.find("\n\n", at, at + _PASSAGE)
+        return without_citations(self.body[start : end if end > 0 else at + _PASSAGE])
 
     @cached_property
     def _metrics(self) -> Counter[str]:
@@ -101,21 +117,22 @@ class PaperContext:
         del counts["Error"]
         return counts
 
+    @cached_property
+    def reports_errors(self) -> bool:
+        """Whether `Top-1` alone means an error in this paper."""
+        return self.body.count("error") > _DOMINANCE * self.body.count("accura")
+
     def uses_metric(self, measure: str) -> bool:
         """False if the paper says what it reports, and this is not among it."""
         return not self._metrics or any(measure in name for name in self._metrics)
 
-    def names_dataset_like(self, header: str) -> bool:
-        """Whether a header shortens one of the paper's datasets, as `Hotpot-Full` does."""
+    def dataset_like(self, header: str) -> str | None:
+        """The dataset of the paper that a header shortens, as `Hotpot-Full` does `HotpotQA`."""
         stems = (name_key(word) for word in re.split(r"[- ]", header))
-        return any(len(stem) >= _SHORTEST_STEM and self.datasets.has_prefix(stem) for stem in stems)
+        names = (self.datasets.starting_with(stem) for stem in stems if len(stem) >= _SHORTEST_STEM)
+        return next(filter(None, names), None)
 
 
 def _dominant(counts: Counter[str], at_least: int = 1) -> str | None:
     ranked = [*counts.most_common(2), ("", 0), ("", 0)]
     return ranked[0][0] if ranked[0][1] >= max(at_least, _DOMINANCE * ranked[1][1]) else None
-
-
-def _measure_name(metric: str) -> str:
-    measure = main_measure(metric)
-    return measure.name if measure else metric

@@ -6,17 +6,17 @@ from decimal import Decimal
 
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.entrants import Entrant
-from kg.extract.interpretation.layout import Layout
+from kg.extract.interpretation.layout import Holds, Layout
 from kg.extract.interpretation.paper import PaperContext
-from kg.extract.interpretation.text import is_coined, name_key, tidy
+from kg.extract.interpretation.text import is_coined, is_specific, name_key, tidy
 from kg.ontology.records import Role
 
 Lineup = tuple[Layout, list[Entrant]]
 
 _LEAST_NAME_LENGTH = 2
+_MINOR_WORDS = re.compile(r"\b(?:the|and|for|with|via|from)\b")
 _OFTEN = 8
-_SPECIFIC_DIGITS = 3
-"""A number with this many digits seldom recurs by chance."""
+_MANY_RIVALS = 3
 
 
 def assign_roles(lineups: list[Lineup], paper: PaperContext) -> str | None:
@@ -27,14 +27,10 @@ def assign_roles(lineups: list[Lineup], paper: PaperContext) -> str | None:
     for entrant in everyone:
         _decide_by_label(entrant, cited, paper)
     doubtful = [lineup for lineup in lineups if _is_ablation(*lineup, paper)]
-    comparisons = [
-        entrants
-        for layout, entrants in lineups
-        if all(layout is not other for other, _ in doubtful)
-    ]
-    for entrants in comparisons:
-        _decide_comparison(entrants, paper)
-    compared = [entrant for entrants in comparisons for entrant in entrants]
+    comparisons = [lineup for lineup in lineups if all(lineup is not other for other in doubtful)]
+    for lineup in comparisons:
+        _decide_comparison(*lineup, paper)
+    compared = [entrant for _, entrants in comparisons for entrant in entrants]
     own_scores = {value for e in compared if e.role == "own" for value in _specific_values(e)}
     rivals = {e.text for e in compared if e.role == "baseline" and e.text and not e.base}
     for layout, entrants in doubtful:
@@ -44,7 +40,7 @@ def assign_roles(lineups: list[Lineup], paper: PaperContext) -> str | None:
         if _is_ablation(layout, entrants, paper):
             _decide_ablation(entrants, own_scores, paper)
         else:
-            _decide_comparison(entrants, paper)
+            _decide_comparison(layout, entrants, paper)
     return _main_method(everyone, paper)
 
 
@@ -69,7 +65,7 @@ def _learn_own_names(everyone: list[Entrant], paper: PaperContext) -> None:
         if name_key(name) not in cited and _is_new_name(name, paper):
             own.add_model(name)
     for stem in dict.fromkeys(e.stem for e in everyone if not e.is_cited):
-        if name_key(paper.datasets.glossary.long_form(stem) or "") in own.models:
+        if name_key(paper.glossary.long_form(stem) or "") in own.models:
             own.add_model(stem)
     if any(own.model_in(e.text) for e in everyone):
         return
@@ -95,9 +91,11 @@ def _name_parts(entrant: Entrant) -> set[str]:
 def _prominence(name: str, paper: PaperContext) -> int:
     """A place in the title outweighs one in the abstract, and that any count in the text."""
     word = re.compile(rf"{re.escape(name)}(?![a-z])")
-    spelled_out = paper.datasets.glossary.long_form(name) or "\0"
+    spelled_out = paper.glossary.long_form(name) or "\0"
     title = paper.title.casefold()
     in_title = f" {name.casefold()}" in f" {title}" or spelled_out.casefold() in title
+    initials = "".join(word[0] for word in re.findall(r"[a-z]{3,}", _MINOR_WORDS.sub("", title)))
+    in_title |= len(name) > _LEAST_NAME_LENGTH and name.isupper() and name.lower() in initials
     in_front = 2 * in_title + bool(word.search(paper.document.abstract))
     return _OFTEN * _OFTEN * in_front + (len(word.findall(paper.body)) if len(name) > 2 else 0)
 
@@ -114,6 +112,7 @@ def _is_new_name(name: str, paper: PaperContext) -> bool:
         or name.islower()
         or re.search("[=,]", name)
         or lexicon.FAMOUS_MODEL.fullmatch(name)
+        or lexicon.SIZE_WORD.fullmatch(name)
     ):
         return False
     if lexicon.PLAIN_BASELINE.search(name) or lexicon.NOT_A_COMPETITOR.search(name):
@@ -158,8 +157,10 @@ def _is_ablation(layout: Layout, entrants: list[Entrant], paper: PaperContext) -
         return False
     caption = layout.table.caption
     foreign = sum(e.role == "baseline" and e.certainty > 0 for e in entrants)
-    if not layout.has_models or "ablat" in caption[:80].lower():
-        return True
+    if not layout.has_models:
+        return not _reports_one_model(layout, entrants)
+    if "ablat" in caption[:80].lower():
+        return foreign < _MANY_RIVALS or caption[:5].lower() == "ablat"
     if lexicon.COMPARISON_CAPTION.search(caption) or 2 * foreign >= len(entrants):
         return False
     if lexicon.ABLATION_CAPTION.search(caption[:120]) or "ablat" in layout.table.section.lower():
@@ -169,9 +170,26 @@ def _is_ablation(layout: Layout, entrants: list[Entrant], paper: PaperContext) -
     return not (foreign or has_own or is_named)
 
 
-def _decide_comparison(entrants: list[Entrant], paper: PaperContext) -> None:
+def _reports_one_model(layout: Layout, entrants: list[Entrant]) -> bool:
+    """A table of results whose headers name only data and metrics is about the paper's model."""
+    lead = layout.caption.lead
+    if lexicon.ABLATION_CAPTION.search(lead) or not lexicon.RESULTS_CAPTION.search(lead):
+        return False
+    measured = (Holds.DATASETS, Holds.SUBSETS, Holds.METRICS)
+    lines = [*layout.score_lines, *(entrant.line for entrant in entrants)]
+    return (len(entrants) == 1 or all(e.line.path for e in entrants)) and all(
+        level.holds in measured or label.split for line in lines for label, level in line.path
+    )
+
+
+def _decide_comparison(layout: Layout, entrants: list[Entrant], paper: PaperContext) -> None:
     is_study = paper.own.is_study
-    if not is_study and not any(entrant.role == "own" for entrant in entrants):
+    if not is_study and not layout.has_models:
+        for entrant in entrants:
+            _set(entrant, "own", 0.65, "the only model of the table")
+    elif any(entrant.role == "own" for entrant in entrants):
+        _add_own_neighbours(layout, entrants)
+    elif not is_study:
         _guess_own(entrants, paper)
     has_own = any(entrant.role == "own" for entrant in entrants)
     for entrant in entrants:
@@ -183,9 +201,8 @@ def _decide_comparison(entrants: list[Entrant], paper: PaperContext) -> None:
             and entrant.text
             and not lexicon.NOT_A_COMPETITOR.search(entrant.text)
         ):
-            _set(
-                entrant, "evaluated", 0.7 if has_own else 0.92, "the paper evaluates others' models"
-            )
+            certainty = _certainty_of_evaluated(entrant, paper) * (0.9 if has_own else 1.0)
+            _set(entrant, "evaluated", certainty, "the paper evaluates others' models")
         elif not entrant.certainty:
             is_variant = has_own and not entrant.base and lexicon.CONTINUATION.match(entrant.text)
             if is_variant and lexicon.REMOVAL.search(entrant.text):
@@ -194,8 +211,38 @@ def _decide_comparison(entrants: list[Entrant], paper: PaperContext) -> None:
                 _set(entrant, "baseline", 0.85 if has_own else 0.6, "not the paper's model")
 
 
+def _certainty_of_evaluated(entrant: Entrant, paper: PaperContext) -> float:
+    """A name that is neither cited nor famous may be the authors' own after all."""
+    is_foreign = entrant.certainty or lexicon.FAMOUS_MODEL.match(entrant.text)
+    if paper.own.is_surely_study:
+        return 0.95 if is_foreign else 0.85
+    return 0.7 if is_foreign else 0.45
+
+
+def _add_own_neighbours(layout: Layout, entrants: list[Entrant]) -> None:
+    """Where rivals are cited, uncited rows in a last ruled block of own models are the paper's."""
+    cited = [entrant for entrant in entrants if entrant.is_cited and entrant.role == "baseline"]
+    if layout.model_axis != "row" or len(cited) < _MANY_RIVALS:
+        return
+    rules = [row for row in layout.table.ruled_rows if cited[-1].row < row <= entrants[-1].row]
+    block = [entrant for entrant in entrants if rules and entrant.row >= rules[-1]]
+    if any(entrant.role == "own" for entrant in block):
+        for entrant in block:
+            is_plain = lexicon.PLAIN_BASELINE.search(entrant.text) or not entrant.text
+            is_famous = lexicon.FAMOUS_MODEL.fullmatch(entrant.text)
+            if not (
+                entrant.certainty or is_plain or is_famous or lexicon.REMOVAL.search(entrant.text)
+            ):
+                _set(entrant, "own", 0.5, "uncited, among the paper's models")
+
+
 def _guess_own(entrants: list[Entrant], paper: PaperContext) -> None:
-    """Authors put their own models last, and do not cite them."""
+    """Authors shade their own models or put them last, and do not cite them."""
+    shaded = [e for e in entrants if all(cell.shaded for cell in e.line.cells.values())]
+    if shaded and 3 * len(shaded) <= len(entrants) and not any(e.certainty for e in shaded):
+        for entrant in shaded:
+            _set(entrant, "own", 0.8, "uncited and shaded")
+        return
     uncited: list[Entrant] = []
     for entrant in reversed(entrants):
         if entrant.certainty and uncited:
@@ -234,7 +281,7 @@ def _decide_ablation(
         if entrant.role == "baseline" and entrant.certainty:
             continue
         if repeats and (entrant.role != "ablation" or entrant.base):
-            _set(entrant, "own", 0.9 if entrant.role == "own" else 0.75, "repeats the main scores")
+            _set(entrant, "own", 0.9 if entrant.role == "own" else 0.6, "repeats the main scores")
         elif entrant.role == "own" and (is_plain or is_full):
             entrant.certainty = 0.85 if names[entrant.text] == 1 else 0.55
         elif lexicon.PLAIN_BASELINE.fullmatch(entrant.text.partition(" (")[0]):
@@ -245,7 +292,7 @@ def _decide_ablation(
 
 def _specific_values(entrant: Entrant) -> set[Decimal]:
     values = (cell.value for cell in entrant.line.cells.values() if cell.unit in (None, "%"))
-    return {v for v in values if v and v % 1 and len(v.as_tuple().digits) >= _SPECIFIC_DIGITS}
+    return {value for value in values if value and is_specific(value)}
 
 
 def _main_method(everyone: list[Entrant], paper: PaperContext) -> str | None:
@@ -257,4 +304,12 @@ def _main_method(everyone: list[Entrant], paper: PaperContext) -> str | None:
         is_titled = name_key(name) == titled
         return is_titled, name in in_tables, in_abstract, is_coined(name), paper.body.count(name)
 
-    return max(paper.own.models.values(), key=rank, default=None)
+    return max(paper.own.models.values(), key=rank, default=None) or _by_authors(paper)
+
+
+def _by_authors(paper: PaperContext) -> str | None:
+    """A method without a name goes by its authors, as later papers will cite it."""
+    authors, date = paper.document.paper.authors, paper.document.paper.date
+    if not authors or not authors[0].split():
+        return None
+    return tidy(f"{authors[0].split()[-1]}{' et al.' * (len(authors) > 1)} {(date or '')[:4]}")

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.captions import Caption, Guess
-from kg.extract.interpretation.layout import Header, Holds, Path, is_setting
+from kg.extract.interpretation.labels import Label
+from kg.extract.interpretation.layout import Header, Holds, Level, Line, Path, is_setting
 from kg.extract.interpretation.metric_names import is_quality, with_cutoff
 from kg.extract.interpretation.paper import PaperContext
-from kg.extract.interpretation.text import is_coined, name_key
+from kg.extract.interpretation.text import has_word, is_coined, name_key
 from kg.ontology.metrics import main_measure
 from kg.ontology.records import Direction, Kind, Split
 
@@ -26,17 +27,19 @@ _CONDITION_KEYS = {
     "ensemble": lexicon.ENSEMBLE,
     "setting": lexicon.MODEL_HEADING,
 }
-_LOWER_WORD = re.compile(r"(?:^| )[a-z]{3,}\b")
 _LEAST_NAME_LENGTH = 4
 _SURE = 0.85
+_OF_ONE_CLASS = {"mAP": "AP", "mIoU": "IoU"}
+_MANY_CLASSES = 8
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Subject:
     is_score: bool = True
     dataset: Guess | None = None
     metric: Guess | None = None
     part_of: str | None = None
+    subsets: tuple[str, ...] = ()
     split: Split | None = None
     kind: Kind = "measured"
     unit: str | None = None
@@ -51,22 +54,32 @@ class _Named:
     datasets: list[Guess] = field(default_factory=list)
     metrics: list[Guess] = field(default_factory=list)
     subsets: list[str] = field(default_factory=list)
+    qualifiers: list[str] = field(default_factory=list)
+    """Words that go before the metric, such as `Text-to-Video`."""
     unplaced: list[tuple[Header, bool]] = field(default_factory=list)
     """Unknown headers, each with whether a dataset stands above it."""
     is_average: bool = False
     averages_datasets: bool = False
 
 
-def read_subject(along: Path, across: Path, caption: Caption, paper: PaperContext) -> Subject:
-    """`along` are the headers of the model's own line, and `across` those of the other axis."""
+def read_subject(along: Path, line: Line, caption: Caption, paper: PaperContext) -> Subject:
+    """`along` are the headers of the model's own line, and `line` crosses it."""
+    across = line.path
     subject = Subject(conditions=dict(caption.conditions))
     named = _Named()
     for path, is_along in ((along, True), (across, False)):
         for header in _without_groups(path):
             _read_header(header, subject, named, paper, is_along=is_along)
     _place_unknown(named, caption, paper)
+    texts = [header.label.text for header in (*along, *across)]
+    named.subsets.sort(key=lambda name: next((i for i, x in enumerate(texts) if name in x), 0))
     _choose_dataset(named, subject, caption)
     subject.metric = _choose_metric(named, subject, caption)
+    if subject.metric and across:
+        subject.metric = _in_line(subject.metric, subject, line, paper)
+    if subject.metric and named.qualifiers:
+        name = " ".join([*named.qualifiers, subject.metric.name])
+        subject.metric = subject.metric._replace(name=name)
     subject.split = subject.split or caption.split
     if named.is_average and subject.kind == "measured":
         subject.kind = "aggregate"
@@ -82,7 +95,15 @@ def _without_groups(path: Path) -> Path:
     last = max(
         (i for i, header in enumerate(path) if header.level.holds is Holds.DATASETS), default=0
     )
-    return tuple(h for i, h in enumerate(path) if i >= last or h.level.holds is not Holds.SUBSETS)
+    return tuple(header for i, header in enumerate(path) if i >= last or not _is_group(header))
+
+
+def _is_group(header: Header) -> bool:
+    label, level = header
+    if level.holds is Holds.METRICS and not label.arrow:
+        measure = main_measure(label.metric or "")
+        return measure.name == "Similarity" if measure else not is_coined(label.text)
+    return level.holds is Holds.SUBSETS and not lexicon.LANGUAGE.fullmatch(label.text)
 
 
 def _read_header(
@@ -99,10 +120,21 @@ def _read_header(
             subject.kind = "difference"
     elif condition := _condition(header):
         _add_condition(subject, *condition)
+    elif qualifier := lexicon.METRIC_QUALIFIER.fullmatch(label.rest or label.text):
+        _read_known(header, subject, named)
+        named.qualifiers.append(qualifier[1])
+    elif level.holds is Holds.SUBSETS and _is_mistaken_subset(label):
+        named.subsets.append(label.text)
     else:
         _read_known(header, subject, named)
         if label.rest and not label.is_difference and label.text not in level.short_metrics:
             _read_rest(header, subject, named, paper, is_along=is_along)
+
+
+def _is_mistaken_subset(label: Label) -> bool:
+    """Among subsets, `Caltech` is no dataset and `ar` no metric."""
+    is_word = bool(label.dataset) and label.text.isalpha() and not is_coined(label.text)
+    return is_word or bool(lexicon.LANGUAGE.fullmatch(label.text))
 
 
 def _condition(header: Header) -> tuple[str, str] | None:
@@ -129,6 +161,8 @@ def _read_known(header: Header, subject: Subject, named: _Named) -> None:
         label.metric and level.holds is Holds.METRICS and not level.is_beside_datasets
     ):
         named.is_average = True
+        if level.parent and not (label.dataset or named.datasets):
+            named.datasets.append(Guess(level.parent, 0.8, "caption"))
         named.averages_datasets |= level.is_beside_datasets and not (
             label.dataset or named.datasets
         )
@@ -151,8 +185,14 @@ def _read_rest(
         _add_condition(subject, "setting", rest)
     elif label.dataset and not label.metric and lexicon.METRIC_HEADING.search(level.heading):
         named.metrics.append(Guess(rest, 0.8, "header"))
+    elif label.metric and level.holds is Holds.METRICS and _is_aside(rest, label, paper):
+        named.metrics[-1] = Guess(f"{label.metric} ({rest})", 0.93, "header")
+    elif level.parent and not label.dataset and not named.datasets:
+        named.datasets.append(Guess(level.parent, 0.93, "caption"))
+        named.subsets.append(rest)
     elif (
         label.dataset
+        or (level.holds is Holds.DATASETS and named.datasets and not _is_name(rest, paper))
         or level.holds is Holds.SUBSETS
         or (label.split and "-" in rest and named.datasets)
     ):
@@ -160,26 +200,39 @@ def _read_rest(
     elif level.holds is Holds.DATASETS and (level.is_innermost or not is_along or level.heading):
         named.datasets.append(_new_dataset(rest, paper))
     elif is_metric_level and not is_along:
-        named.metrics.append(_new_metric(header))
+        named.metrics.append(_new_metric(header, paper))
     elif not is_along:
         named.unplaced.append((header, bool(named.datasets)))
     elif not (lexicon.GROUP_OF_MODELS.search(rest) or _SAYS_WHOSE.search(rest)):
         _add_condition(subject, "setting", label.text)
 
 
+def _is_aside(rest: str, label: Label, paper: PaperContext) -> bool:
+    """`mIoU (single scale)` is a way to measure, while `Accuracy (Cora)` names the data."""
+    is_data = label.dataset or paper.vocabulary.dataset(rest) or paper.dataset_like(rest)
+    return not is_data and not lexicon.LANGUAGE.fullmatch(rest)
+
+
+def _is_name(text: str, paper: PaperContext) -> bool:
+    return is_coined(text) and not has_word(text) and (" " not in text or text in paper.body)
+
+
 def _new_dataset(name: str, paper: PaperContext) -> Guess:
     """Beside known datasets, a name that the text also uses is one. `Gaussian noise` may not be."""
-    is_name = not _LOWER_WORD.search(name)
+    is_name = not has_word(name) and not lexicon.LANGUAGE.fullmatch(name)
     is_used = paper.vocabulary.dataset(name) or (is_name and name in paper.body)
-    certainty = 0.92 if is_used else 0.7 if is_name and is_coined(name) else 0.5
+    certainty = 0.94 if is_used else 0.8 if is_name and is_coined(name) else 0.5
     return Guess(paper.datasets.spelling(name), certainty, "header, like its neighbours")
 
 
-def _new_metric(header: Header) -> Guess:
+def _new_metric(header: Header, paper: PaperContext) -> Guess:
     """Beside known metrics, an abbreviation is one, but an ordinary word may be a class."""
     name = _as_printed(header)
     is_abbreviation = is_coined(name) and not name.endswith(".")
-    certainty = 0.95 if header.label.arrow else 0.82 if is_abbreviation else 0.55
+    certainty = 0.97 if header.label.arrow else 0.85 if is_abbreviation else 0.55
+    long = paper.glossary.long_form(name)
+    if long and is_coined(long) and not header.label.arrow:
+        certainty = 0.45  # It stands for another proper name.
     return Guess(name, certainty, "header, like its neighbours")
 
 
@@ -204,14 +257,12 @@ def _place_unknown(named: _Named, caption: Caption, paper: PaperContext) -> None
         if lacks_metric and label.arrow and not caption.metrics:
             named.metrics.append(Guess(_as_printed(header), 0.9, "header with an arrow"))
         elif lacks_dataset and _looks_like_dataset(label.rest, caption, paper):
-            named.datasets.append(Guess(paper.datasets.spelling(label.rest), 0.75, "header"))
+            is_akin = paper.dataset_like(label.rest) and is_coined(label.rest.replace("-", ""))
+            sureness = 0.9 if is_akin else 0.72 if label.rest in paper.body else 0.55
+            named.datasets.append(Guess(paper.datasets.spelling(label.rest), sureness, "header"))
         elif named.datasets and not level.is_innermost and not follows_dataset:
             continue  # A group of datasets, such as `Math` above GSM8K.
-        elif (
-            lacks_metric
-            and not caption.metrics
-            and not _has_other_metric(label.rest, named, caption)
-        ):
+        elif lacks_metric and not caption.metrics and not _has_other_metric(level, named, caption):
             named.metrics.append(
                 Guess(_as_printed(header), 0.6 if is_coined(label.rest) else 0.45, "header")
             )
@@ -219,17 +270,19 @@ def _place_unknown(named: _Named, caption: Caption, paper: PaperContext) -> None
             named.subsets.append(label.rest)
 
 
-def _has_other_metric(header: str, named: _Named, caption: Caption) -> bool:
-    """An abbreviation is more likely a metric, and an ordinary word more likely a subset."""
+def _has_other_metric(level: Level, named: _Named, caption: Caption) -> bool:
+    """Abbreviations are more likely metrics; ordinary words, and what is averaged, subsets."""
     dataset = named.datasets[-1] if named.datasets else caption.dataset
     metric = caption.metric(dataset.name if dataset else None)
-    return metric is not None and (metric.certainty > _SURE or not is_coined(header))
+    words = sum(not is_coined(label.text) for label in level.labels.values())
+    are_subsets = level.has_average or 2 * words > len(level.labels)
+    return metric is not None and (metric.certainty > _SURE or are_subsets)
 
 
 def _is_dataset_in_own_right(name: str, caption: Caption, paper: PaperContext) -> bool:
     if not is_coined(name) or len(name) < _LEAST_NAME_LENGTH:
         return False
-    return name in caption.lead or paper.names_dataset_like(name)
+    return name in caption.lead or bool(paper.dataset_like(name))
 
 
 def _looks_like_dataset(name: str, caption: Caption, paper: PaperContext) -> bool:
@@ -237,13 +290,11 @@ def _looks_like_dataset(name: str, caption: Caption, paper: PaperContext) -> boo
         return False
     if lexicon.MODEL_FAMILY.search(name) or paper.own.model_in(name):
         return False
-    if paper.vocabulary.dataset(name) or paper.names_dataset_like(name):
+    if lexicon.LANGUAGE.fullmatch(name) or lexicon.CORRUPTION.match(name):
+        return False
+    if paper.vocabulary.dataset(name) or paper.dataset_like(name):
         return True
-    return (
-        is_coined(name)
-        and len(name_key(name)) >= _LEAST_NAME_LENGTH
-        and not _LOWER_WORD.search(name)
-    )
+    return is_coined(name) and len(name_key(name)) >= _LEAST_NAME_LENGTH and not has_word(name)
 
 
 def _choose_dataset(named: _Named, subject: Subject, caption: Caption) -> None:
@@ -258,7 +309,7 @@ def _choose_dataset(named: _Named, subject: Subject, caption: Caption) -> None:
     if suites and len(datasets) > 1:
         datasets = [guess for guess in datasets if guess.name not in suites] or datasets
     if not datasets:
-        dataset = caption.dataset
+        dataset = _corrupted(subsets, caption) or caption.dataset
         if named.averages_datasets:
             dataset = (
                 Guess(suites[0], 0.9, "caption") if suites else dataset if in_caption else None
@@ -271,14 +322,30 @@ def _choose_dataset(named: _Named, subject: Subject, caption: Caption) -> None:
         is_restated = name_key(outer.name) in name_key(inner.name)
         dataset = inner if is_restated else outer._replace(certainty=0.7)
         subsets = subsets if is_restated else [inner.name, *subsets]
+    if dataset:
+        subsets = [part for part in subsets if part not in re.split("[- ]", dataset.name)]
+    subject.subsets = tuple(subsets)
     if dataset and subsets:
         subject.part_of = dataset.name
         dataset = Guess(
-            f"{dataset.name} ({', '.join(subsets)})", 0.9 * dataset.certainty, dataset.source
+            _subset_name(dataset.name, subsets), 0.93 * dataset.certainty, dataset.source
         )
     elif dataset and (suites or named.is_average):
         subject.part_of = suites[0] if suites else dataset.name
     subject.dataset = dataset
+
+
+def _corrupted(subsets: list[str], caption: Caption) -> Guess | None:
+    names = [name for name in caption.datasets if name.endswith("-C")]
+    is_meant = len(names) == 1 and any(map(lexicon.CORRUPTION.match, subsets))
+    return Guess(names[0], 0.96, "caption") if is_meant else None
+
+
+def _subset_name(dataset: str, subsets: list[str]) -> str:
+    """`KITTI (Cars, Easy)`, but `RACE-h` for the header that repeats its dataset's name."""
+    if subsets[0].casefold().startswith((f"{dataset.casefold()}-", f"{dataset.casefold()} ")):
+        dataset, *subsets = subsets
+    return f"{dataset} ({', '.join(subsets)})" if subsets else dataset
 
 
 def _choose_metric(named: _Named, subject: Subject, caption: Caption) -> Guess | None:
@@ -299,8 +366,28 @@ def _choose_metric(named: _Named, subject: Subject, caption: Caption) -> Guess |
     return inner
 
 
+def _in_line(metric: Guess, subject: Subject, line: Line, paper: PaperContext) -> Guess:
+    """Corrects a metric by the bolding of its line and by the headers beside it."""
+    label, level = line.path[-1]
+    is_bare = metric.name.startswith("Top-") and metric.source == "header"
+    if is_bare and not any("acc" in header.label.text.lower() for header in line.path):
+        direction = subject.arrow or line.direction_of_bolding
+        if direction == "lower" or (not direction and paper.reports_errors):
+            return Guess(metric.name.replace("Accuracy", "Error"), 0.88, metric.source)
+    if label.rest not in subject.subsets or "header" in metric.source:
+        return metric
+    beside = [x for x in level.labels.values() if x.metric and is_quality(x.metric)]
+    if metric.name in _OF_ONE_CLASS and (beside or len(level.labels) > _MANY_CLASSES):
+        return metric._replace(name=_OF_ONE_CLASS[metric.name])
+    # A metric with a header of its own is not that of the unknown headers beside it.
+    is_taken = any(x.metric == metric.name and not x.is_average for x in beside)
+    return metric._replace(certainty=0.45) if is_taken else metric
+
+
 def _is_score(across: Path, named: _Named, caption: Caption) -> bool:
     has_quality = any(g.certainty > 0.9 and is_quality(g.name) for g in named.metrics)
+    if any(metric.name == "Standard Deviation" for metric in named.metrics):
+        return False
     if caption.is_about_data and not has_quality:
         return False
     for label, level in reversed(across):

@@ -1,13 +1,14 @@
 """From a paper's tables to one claim for each number in them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from kg.extract.document import Cell, Document
 from kg.extract.interpretation import lexicon
-from kg.extract.interpretation.captions import Caption
+from kg.extract.interpretation.captions import Caption, Guess
 from kg.extract.interpretation.claims import Claim
+from kg.extract.interpretation.echoes import Reading, complete_subjects
 from kg.extract.interpretation.entrants import Entrant, find_entrants, name_entrants
 from kg.extract.interpretation.layout import Holds, Layout, Line, find_layout
 from kg.extract.interpretation.paper import PaperContext
@@ -19,22 +20,25 @@ from kg.ontology.records import Direction, Kind, MetricKind
 
 _NOT_QUALITY = 0.45
 """Sizes and speeds depend on more than the dataset that the table names."""
-_SAME_AS_OTHER_MODEL = 0.8
+_SAME_AS_OTHER_MODEL = 0.85
 _AMBIGUOUS = 0.5
 """Two cells that read the same show that something which tells them apart was missed."""
 _OUT_OF_RANGE = 0.3
+_EVEN = 0.5
+_CORROBORATION = 0.35
+_DIFFERENCE = 0.55
+"""The header of a gain seldom says in which metric."""
 _PERCENTAGES = frozenset(
     {"Accuracy", "F1", "Precision", "Recall", "mAP", "AP", "mIoU", "AUC", "BLEU", "Exact Match"}
 )
 _SIZE_UNITS = frozenset({"K", "k", "M", "B", "G", "T", "MB", "GB"})
-_LEAST_FOR_BOLDING = 3
 
 
 @dataclass(slots=True)
 class _Column:
-    """A subject with all that follows from it, shared by the cells that have it."""
+    """What follows from a subject, shared by the cells that have it."""
 
-    subject: Subject
+    key: tuple[object, ...]
     task: str | None
     direction: Direction | None
     metric_kind: MetricKind
@@ -49,30 +53,58 @@ def interpret(document: Document, vocabulary: Vocabulary) -> list[Claim]:
         return []
     paper = PaperContext(document, vocabulary)
     layouts = [find_layout(table, paper) for table in document.tables]
-    lineups = [(layout, find_entrants(layout)) for layout in layouts]
+    lineups = [(layout, find_entrants(layout, paper)) for layout in layouts]
     method = assign_roles(lineups, paper)
-    claims: list[Claim] = []
+    tables = []
     for index, (layout, entrants) in enumerate(lineups):
         name_entrants(entrants, method, paper)
-        claims += sorted(_claims(index, layout, entrants, paper), key=lambda claim: claim.cell)
-    return claims
+        readings = _read_cells(index, layout, entrants, paper)
+        tables.append(sorted(readings, key=lambda reading: reading.index))
+    complete_subjects([reading for readings in tables for reading in readings])
+    return [
+        claim
+        for layout, readings in zip(layouts, tables, strict=True)
+        for claim in _claims(layout, readings, paper)
+    ]
 
 
-def _claims(
+def _read_cells(
     table: int, layout: Layout, entrants: list[Entrant], paper: PaperContext
-) -> Iterator[Claim]:
-    readings = list(_read_cells(layout, entrants, paper))
-    notes = dict(layout.table.notes)
-    conditions = _conditions_by_cell(readings, layout, notes)
+) -> Iterator[Reading]:
+    across = {index: line for line in layout.score_lines for index in line.cells}
+    subjects: dict[tuple[object, ...], Subject] = {}
+    for entrant in entrants:
+        along = tuple(
+            header
+            for header in entrant.line.path
+            if header.level.holds is not Holds.MODELS
+            or header.label.conditions
+            or header.label.split
+            or header.label.is_difference
+            or lexicon.COUNT_LINE.match(header.label.text)
+        )
+        along_key = tuple((header.label.raw, header.level) for header in along)
+        for index, cell in entrant.line.cells.items():
+            line = across[index]
+            if (key := (line, along_key)) not in subjects:
+                subjects[key] = read_subject(along, line, layout.caption, paper)
+            yield Reading(table, index, cell, entrant, subjects[key])
+
+
+def _claims(layout: Layout, readings: list[Reading], paper: PaperContext) -> Iterator[Claim]:
+    across = {index: line for line in layout.score_lines for index in line.cells}
+    lines = {reading.subject: across[reading.index] for reading in readings}
+    columns = {s: _describe(s, line, layout.caption, paper) for s, line in lines.items()}
+    conditions = _conditions(readings, across, dict(layout.table.notes))
     identities = [
-        (entrant.name, entrant.citation, column.subject.dataset, column.subject.metric,
-         column.subject.split, column.subject.kind, *conditions[index].items())
-        for index, _, entrant, column in readings
-    ]  # fmt: skip
+        (entrant.name, entrant.citation, columns[subject].key, *given.items())
+        for (*_, entrant, subject), given in zip(readings, conditions, strict=True)
+    ]
     repeats = Counter(identities)
-    repeats_in_line = Counter(zip((reading[2] for reading in readings), identities, strict=True))
-    for (index, cell, entrant, column), identity in zip(readings, identities, strict=True):
-        subject = column.subject
+    repeats_in_line = Counter(zip((r.entrant for r in readings), identities, strict=True))
+    for reading, given, identity in zip(readings, conditions, identities, strict=True):
+        table, index, cell, entrant, subject = reading
+        column = columns[subject]
         confidence = layout.certainty * entrant.certainty * column.certainty
         if repeats[identity] > 1:
             confidence *= (
@@ -80,6 +112,7 @@ def _claims(
             )
         confidence *= _OUT_OF_RANGE if _is_implausible(cell, column) else 1.0
         kind: Kind = "difference" if cell.signed and cell.change is None else subject.kind
+        confidence *= _DIFFERENCE if kind == "difference" else 1.0
         yield Claim(
             table=table,
             cell=index,
@@ -95,39 +128,13 @@ def _claims(
             split=subject.split,
             kind=kind,
             unit=cell.unit or subject.unit,
-            conditions=conditions[index],
+            conditions=given,
             direction=column.direction,
             metric_kind=column.metric_kind,
             confidence=round(confidence, 3),
-            role_confidence=entrant.certainty,
+            role_confidence=round(entrant.certainty, 3),
             reasons=(*column.reasons, f"{entrant.role}: {entrant.reason}"),
         )
-
-
-_Reading = tuple[int, Cell, Entrant, _Column]
-
-
-def _read_cells(layout: Layout, entrants: list[Entrant], paper: PaperContext) -> Iterator[_Reading]:
-    caption = Caption(layout.table, paper)
-    across = {index: line for line in layout.score_lines for index in line.cells}
-    columns: dict[tuple[object, ...], _Column] = {}
-    for entrant in entrants:
-        along = tuple(
-            header
-            for header in entrant.line.path
-            if header.level.holds is not Holds.MODELS
-            or header.label.conditions
-            or header.label.split
-            or header.label.is_difference
-            or lexicon.COUNT_LINE.match(header.label.text)
-        )
-        along_key = tuple((header.label.raw, header.level) for header in along)
-        for index, cell in entrant.line.cells.items():
-            line = across[index]
-            if (key := (line, along_key)) not in columns:
-                subject = read_subject(along, line.path, caption, paper)
-                columns[key] = _describe(subject, line, caption, paper)
-            yield index, cell, entrant, columns[key]
 
 
 def _describe(subject: Subject, line: Line, caption: Caption, paper: PaperContext) -> _Column:
@@ -135,16 +142,13 @@ def _describe(subject: Subject, line: Line, caption: Caption, paper: PaperContex
     name = metric.name if metric else ""
     kind = metric_kind(name)
     measure = main_measure(name)
-    certainty = (
-        dataset.certainty * metric.certainty if dataset and metric and subject.is_score else 0.0
-    )
-    task = None
-    if dataset:
-        task = paper.vocabulary.task(dataset.name.partition(" (")[0], name)
+    certainty = 0.0
+    if dataset and metric and subject.is_score:
+        certainty = metric.certainty * _corroborated(dataset, metric, subject, paper)
     return _Column(
-        subject,
-        task,
-        subject.arrow or metric_direction(name) or caption.direction or _direction_of_bolding(line),
+        (dataset and dataset.name, name, subject.split, subject.kind),
+        paper.vocabulary.task(dataset.name.partition(" (")[0], name) if dataset else None,
+        subject.arrow or metric_direction(name) or caption.direction or line.direction_of_bolding,
         kind,
         is_percentage=bool(measure and measure.name in _PERCENTAGES),
         certainty=certainty * (1.0 if kind == "quality" else _NOT_QUALITY),
@@ -156,36 +160,35 @@ def _describe(subject: Subject, line: Line, caption: Caption, paper: PaperContex
     )
 
 
-def _direction_of_bolding(line: Line) -> Direction | None:
-    values = [cell.value for cell in line.cells.values() if cell.value is not None]
-    bold = {cell.value for cell in line.cells.values() if cell.bold}
-    if len(set(values)) < _LEAST_FOR_BOLDING:
-        return None
-    return "higher" if bold == {max(values)} else "lower" if bold == {min(values)} else None
+def _corroborated(dataset: Guess, metric: Guess, subject: Subject, paper: PaperContext) -> float:
+    """A dataset from the running text gains if others report the header's metric on it."""
+    if dataset.source in ("caption", "header") or metric.source != "header":
+        return dataset.certainty
+    suits = paper.suits(metric.name, subject.part_of or dataset.name)
+    if suits and dataset.certainty > _EVEN:
+        return dataset.certainty + (1 - dataset.certainty) * _CORROBORATION
+    return dataset.certainty
 
 
-def _conditions_by_cell(
-    readings: list[_Reading], layout: Layout, notes: dict[str, str]
-) -> dict[int, dict[str, str]]:
+def _conditions(
+    readings: list[Reading], across: dict[int, Line], notes: dict[str, str]
+) -> list[dict[str, str]]:
     """Hyperparameters that stand in a model's line are conditions of its scores."""
-    headings = {
-        i: line.path[-1].label.text for line in layout.score_lines if line.path for i in line.cells
-    }
-    settings: dict[Entrant, dict[str, str]] = {entrant: {} for _, _, entrant, _ in readings}
-    for index, cell, entrant, column in readings:
-        if not column.subject.is_score and lexicon.HYPERPARAMETER.fullmatch(
-            headings.get(index, "")
-        ):
-            settings[entrant][headings[index].lower()] = cell.text
-    by_cell = {}
-    for index, cell, entrant, column in readings:
+    settings: dict[Entrant, dict[str, str]] = defaultdict(dict)
+    for _, index, cell, entrant, subject in readings:
+        if not subject.is_score and (path := across[index].path):
+            heading = path[-1].label.text
+            if lexicon.HYPERPARAMETER.fullmatch(heading):
+                settings[entrant][heading.lower()] = cell.text
+    found = []
+    for *_, cell, entrant, subject in readings:
         conditions = {}
-        if column.subject.is_score:
-            conditions = settings[entrant] | column.subject.conditions | entrant.conditions
+        if subject.is_score:
+            conditions = settings[entrant] | subject.conditions | entrant.conditions
             if cell.marks:
                 conditions["note"] = " ".join(notes.get(mark, mark) for mark in cell.marks)
-        by_cell[index] = conditions
-    return by_cell
+        found.append(conditions)
+    return found
 
 
 def _is_implausible(cell: Cell, column: _Column) -> bool:

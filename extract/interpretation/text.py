@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 from functools import lru_cache
 
 _SCRIPT = re.compile(r"\s?[\^_]\{([^{}]*)\}")
@@ -11,7 +12,9 @@ _NOT_IN_KEY = re.compile(r"[^\w+]|_")
 _VERSION_LETTER = re.compile(r"v(?=\d)")
 _SENTENCE_END = re.compile(r"(?<!\bal)(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bFig)[.!?]\s+(?=[A-Z])")
 _DASHES = str.maketrans({"‐": "-", "‑": "-", "–": "-", "−": "-", "—": "-", "’": "'"})
+_LOWER_WORD = re.compile(r"(?:^| )[a-z]{3,}(?: |$)")
 _LONGEST_JOINED_SCRIPT = 2
+_SPECIFIC_DIGITS = 3
 
 
 def plain(text: str) -> str:
@@ -46,6 +49,16 @@ def is_coined(name: str) -> bool:
         if word[1:] != word[1:].lower() or (word[0].isalpha() and any(map(str.isdigit, word))):
             return True
     return False
+
+
+def has_word(name: str) -> bool:
+    """Whether an ordinary word in lower case shows a phrase to be no proper name."""
+    return bool(_LOWER_WORD.search(name))
+
+
+def is_specific(value: Decimal | None) -> bool:
+    """Whether a number has so many digits that it seldom recurs by chance."""
+    return bool(value and value != int(value) and len(value.as_tuple().digits) >= _SPECIFIC_DIGITS)
 
 
 def sentences(text: str) -> list[str]:
