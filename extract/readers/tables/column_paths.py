@@ -37,7 +37,7 @@ def _path(sheet: Sheet, column: int, levels: list[int]) -> list[Entry]:
 def _replace_levels(sheet: Sheet, levels: list[int], rows: list[int]) -> list[int]:
     """A header in mid-table takes the place of the old one, or of the levels that it resembles."""
     spans = [len(entry.columns) > 1 for entry in sheet.rows[rows[-1]] if entry.cell.column]
-    if levels and spans and all(spans):
+    if levels and spans and all(spans) and _bounds(sheet, rows[-1]) != _bounds(sheet, levels[-1]):
         finer = [
             level for level in levels if len(sheet.rows[level]) > len(sheet.rows[rows[-1]])
         ] or levels[-1:]
@@ -46,13 +46,18 @@ def _replace_levels(sheet: Sheet, levels: list[int], rows: list[int]) -> list[in
     return rows if is_titled else levels[: -len(rows)] + rows
 
 
+def _bounds(sheet: Sheet, row: int) -> list[range]:
+    return [entry.columns for entry in sheet.rows[row] if entry.cell.column]
+
+
 def _widen(sheet: Sheet, row: int, label_columns: list[int]) -> None:
     """Lets an upper header cover the columns that it heads, where its cell does not say so."""
     uppers = [e for e in sheet.rows[row] if e.cell.row_span == 1]
     uppers = [e for e in uppers if e.cell.column not in label_columns]
     underlined = [range(r.first_column, r.last_column + 1) for r in sheet.rules.get(row + 1, ())]
     for span in [*(s for s in underlined if s.start), *_repeating_spans(sheet, row, label_columns)]:
-        inside = {sheet.at(row, column) for column in span} - {None}
+        covering = (sheet.at(row, column) for column in span)
+        inside = {entry for entry in covering if entry and entry.rows.stop == row + 1}
         entry = inside.pop() if len(inside) == 1 else None
         if (
             entry in uppers
@@ -64,8 +69,9 @@ def _widen(sheet: Sheet, row: int, label_columns: list[int]) -> None:
 
 
 def _repeating_spans(sheet: Sheet, row: int, label_columns: list[int]) -> list[range]:
-    """The two halves of `EM F1 EM F1` in the row beneath; all of it under a sole upper header."""
-    lower = [e for e in sheet.rows[row + 1] if e.cell.column not in label_columns]
+    """The two halves of `EM F1 EM F1` in the row beneath."""
+    beneath = dict.fromkeys(sheet.at(row + 1, column) for column in range(sheet.width))
+    lower = [entry for entry in beneath if entry and entry.cell.column not in label_columns]
     texts = [entry.text for entry in lower]
     for period in range(2, len(texts) // 2 + 1):
         for start in range(len(texts) - 2 * period + 1):

@@ -127,6 +127,10 @@ def _is_header(sheet: Sheet, row: int, numeric: set[int], first_rule: int) -> bo
     if _is_under_span(sheet, row, numbers):
         is_set_apart = corner is None or row + 1 in sheet.rules or sheet.at(row - 1, 0) is None
         return (are_settings and is_set_apart) or len(words) > len(numbers)
+    is_cycle = len({entry.text for entry in numbers}) * 2 <= len(numbers)
+    has_gaps_above = any(sheet.at(row - 1, entry.cell.column) is None for entry in numbers)
+    if are_settings and is_cycle and has_gaps_above and row + 1 in sheet.full_rules:
+        return True
     if is_above_rule:
         return are_settings or len(words) >= len(numbers)
     return len(words) > 2 * len(numbers) and row not in sheet.full_rules

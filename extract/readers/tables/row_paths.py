@@ -49,7 +49,17 @@ def labels_by_row(sheet: Sheet, layout: Layout) -> list[RowLabels]:
     for index, column in enumerate(layout.label_columns):
         if not any(row[column].is_tick for row in labels if column in row):
             _continue_labels(sheet, layout, labels, index)
-    return labels
+    return [_without_displaced(own, row) for row, own in enumerate(labels)]
+
+
+def _without_displaced(labels: RowLabels, row: int) -> RowLabels:
+    """Centred labels of unequal length start in different columns, yet none heads another."""
+    taken = {column for entry in labels.values() if row in entry.rows for column in entry.columns}
+    return {
+        column: entry
+        for column, entry in labels.items()
+        if row in entry.rows or entry.cell.column in taken or taken.isdisjoint(entry.columns)
+    }
 
 
 def _is_score(entry: Entry) -> bool:
