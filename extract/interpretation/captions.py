@@ -37,6 +37,7 @@ _AVERAGED = re.compile(
 _CLAUSES = re.compile(
     r"[.;] |,? (?:while|whereas|except|but) |(?:,? and|,) (?=(?:\S+ ){1,3}(?:for|on) )"
 )
+_KIND_OF_DATA = re.compile(r"evaluation (?:data|bench|set|task)", re.IGNORECASE)
 _THE_REST = re.compile(r"\b(?:others?|remaining|rest|all)\b", re.IGNORECASE)
 _SECOND_PART = re.compile(r"\b(?:[Rr]ight|[Bb]ottom)\)?[:)]|\(b\)")
 _MOST_MENTIONS = 3
@@ -63,9 +64,9 @@ class Caption:
     @cached_property
     def is_about_data(self) -> bool:
         """Whether the table describes datasets or configurations, and holds no results."""
-        return bool(
-            lexicon.STATISTICS_CAPTION.search(self.lead)
-        ) and not lexicon.RESULTS_CAPTION.search(self.lead)
+        if not lexicon.STATISTICS_CAPTION.search(self.lead):
+            return False
+        return not lexicon.RESULTS_CAPTION.search(_KIND_OF_DATA.sub("", self.lead))
 
     @cached_property
     def split(self) -> Split | None:
@@ -141,7 +142,9 @@ class Caption:
             return Guess(paired, 0.9, "caption")
         if len(self.metrics) > 1:
             fitting = [metric for metric in self.metrics if usual and usual in metric]
-            return Guess((fitting or self.metrics)[0], 0.7 if fitting else 0.4, "caption")
+            fitting = fitting or [m for m in self.metrics if self._paper.suits(m, dataset)]
+            sureness = 0.8 if len(fitting) == 1 else 0.4
+            return Guess((fitting or self.metrics)[0], sureness, "caption")
         if self.metrics:
             sureness = 0.97 if self.lead_metrics else 0.9
             is_vague = self.metrics == ["Error"] and not self._paper.suits("Error", dataset)
@@ -153,9 +156,9 @@ class Caption:
             sureness = _BY_SUITABILITY[self._paper.suits(mentioned[0], dataset)] + 0.1
             return Guess(mentioned[0], sureness, "sentence that cites the table")
         if usual:
-            is_supported = self._paper.uses_metric(usual) or self._paper.vocabulary.is_listed(
-                dataset or ""
-            )
+            is_supported = self._paper.uses_metric(
+                usual
+            ) or self._paper.vocabulary.has_listed_metric(dataset or "")
             return Guess(usual, 0.88 if is_supported else 0.5, "dataset's usual metric")
         main = self._paper.main_metric(dataset)
         nearby = [m for m in self._nearby_metrics if self._paper.suits(m, dataset) is not False]

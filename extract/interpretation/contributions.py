@@ -51,15 +51,17 @@ _REPORT = re.compile(
     re.IGNORECASE,
 )
 _GENERIC_ENDING = re.compile(
-    r" (?:LLMs?|Transformers?|Networks?|Nets?|Models?|Framework)$|(?<=[A-Z]{3})s$"
+    r" (?:LLMs?|Transformers?|Networks?|Nets?|Models?|Framework)$|(?<=[A-Z]{3})s$|"
+    r"[- ]\d+(?:\.\d)?[BM]$"
 )
 _NOT_A_NAME = re.compile(
     r"(?:LLMs?|MLLMs?|L?VLMs?|LMs?|NLP|AI|RL|ML|[23]D|CNNs?|RNNs?|GNNs?|GANs?|DNNs?|LSTMs?|MLPs?|"
     r"SOTA|SoTA|QA|NER|NMT|ASR|SSL|RAG|CoT|SFT|GPUs?|RGB|VQA|NAS|UDA|OOD|GCNs?|VAE|IoU|PyTorch|"
     r"Transformers?|English|Chinese|Table.*|Figure.*|Fig.*|Section.*|Sec.*|Appendix.*|Eq.*|"
     r"Algorithm.*|"
+    r"[A-Z][a-z]+ly|First|Second|Third|Then|Here|Next|.*-|"
     r"We|The|In|This|Our|It|An?|I+|[A-Z]|\d+[A-Z])|.*'s|.*-(?:based|like|style|aware|level|free|"
-    r"driven|guided)"
+    r"driven|guided|compatible|specific|supervised|agnostic|only)"
 )
 _TOKEN = re.compile(r"[^\W_]+(?:\.\d+)?(?:\++(?![\w ]*\w)|\+\+)?")
 _SIZE_SUFFIX = re.compile(r"\++|v?\d+[a-z]?|base|large|small|tiny|xl|[a-z]")
@@ -133,7 +135,7 @@ def find_contributions(
         short = _GENERIC_ENDING.sub("", name)
         if " " in short or lexicon.FAMOUS_MODEL.fullmatch(short) or _NOT_A_NAME.fullmatch(short):
             continue
-        if is_coined(short):
+        if is_coined(short) or name[-2:-1].isdigit():
             found.models.setdefault(name_key(short), name)
         else:
             found.short_names[name_key(short)] = name

@@ -35,7 +35,7 @@ _LEADING_WORDS = re.compile(
 _NO_DATASET = re.compile(
     r"(?:NLP|QA|NER|NLI|VQA|LLMs?|MLLMs?|OOD|ID|IID|[23]D|RGB(?:-?D)?|AI|ML|RE|RL|CV|SFT|ASR|SOTA|"
     r"MT|"
-    r"CT|MRI|KG|RAG|CoT|GUI|SR|IR|TTS|English|Chinese|Data|Full|Eval|Sub-?[Tt]ask.*|"
+    r"CT|MRI|KG|RAG|CoT|GUI|SR|IR|TTS|English|Chinese|Data|Full|Eval|\d+[KMB]|Sub-?[Tt]ask.*|"
     r"Multi\S*|Large\S*|Real\S*|Synthetic)"
     r"|.*-(?:based|scale|level|like|style|specific|related|only|domain|world)"
 )
@@ -112,7 +112,7 @@ class DatasetNames:
     def abbreviated(self, header: str) -> str | None:
         """The dataset behind `Wisc.`, or behind a `TQA` that the text defines."""
         if long := self.glossary.long_form(header):
-            return self.lookup(long)
+            return self.lookup(long) if len(header) > 2 or header.isupper() else None
         if header.endswith(".") and len(header) > _SHORTEST_STEM and header[0].isupper():
             name = self.starting_with(name_key(header))
             return name if name and not find_measures(header) else None
@@ -249,7 +249,10 @@ def _is_spelling_of(name: str, known: KnownDataset) -> bool:
         return True
     if known.name.isupper():
         return len(name) > _LONGEST_WORDLIKE_ACRONYM or name.lower() in ("coco", "mnist", "glue")
-    return name[0].isupper() or is_coined(known.name)
+    if is_coined(known.name):  # `Intra` is more likely the word than the obscure `IntrA`.
+        is_likely = len(name) > _LONGEST_WORDLIKE_ACRONYM or known.is_well_known
+        return is_likely and not re.search(r"-[A-Z]$", known.name)  # `Multiple`, `MultiPL-E`
+    return name[0].isupper()
 
 
 def _declared_names(text: str) -> Iterator[str]:

@@ -101,7 +101,9 @@ def _borrow_metrics(subjects: list[Subject], firm: set[Subject]) -> None:
         for key in _keys(subject):
             name, count = (usual[key].most_common(1) or [("", 0)])[0]
             if count > _MAJORITY * usual[key].total():
-                subject.metric = Guess(name, 0.75, "paper's other tables")
+                subject.metric = Guess(
+                    name, 0.72 if key == subject.part_of else 0.85, "paper's other tables"
+                )
                 break
 
 

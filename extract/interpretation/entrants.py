@@ -47,6 +47,7 @@ class Entrant:
 
 def find_entrants(layout: Layout, paper: PaperContext) -> list[Entrant]:
     if not layout.has_models and paper.own.is_study and (name := _model_in_caption(layout, paper)):
+        layout.certainty = 0.95
         return [Entrant(line, label=name, text=name) for line in layout.model_lines]
     entrants: list[Entrant] = []
     base: Entrant | None = None
@@ -57,7 +58,21 @@ def find_entrants(layout: Layout, paper: PaperContext) -> list[Entrant]:
         elif entrant.text:
             base = entrant
         entrants.append(entrant)
+    if not any(entrant.says_ours or paper.own.model_in(entrant.text) for entrant in entrants):
+        for entrant in entrants:
+            _add_plugged_in(entrant, paper)
     return entrants
+
+
+def _add_plugged_in(entrant: Entrant, paper: PaperContext) -> None:
+    """A tick under the paper's method, or `+ Method` beside a model, applies it to that model."""
+    for label, level in entrant.line.path if entrant.text else ():
+        applied = level.heading if label.text in ("✓", "✔", "√") else label.text
+        method = paper.own.model_in(applied) if level.holds is not Holds.MODELS else None
+        is_added = applied is level.heading or re.search(r"\+|\bw/ |\bwith ", applied)
+        if method and is_added and is_coined(method) and not lexicon.REMOVAL.search(applied):
+            entrant.text = f"{entrant.text} + {method}"
+            return
 
 
 def _model_in_caption(layout: Layout, paper: PaperContext) -> str | None:

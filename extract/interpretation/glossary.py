@@ -7,7 +7,8 @@ from kg.ontology.metrics import find_measures, metric_words
 
 _DEFINED = re.compile(r" \(([A-Za-z][\w@%-]{0,14})[),;]")
 _LEGEND = re.compile(
-    r"(?<![\w-])([A-Z][\w.-]{0,6})[”’'\"]?(?::| =| denotes| stands for| refers to| means) "
+    r"(?<![\w-])([A-Z][\w.-]{0,6})[”’'\"]?(?::| =| denotes| stands for| refers to| means|"
+    r" for(?= [A-Z][a-z])) "
     r"(?:the )?([A-Za-z][\w -]{2,50}?)(?=[.,;(]| and |$)"
 )
 _METRIC_NOUN = re.compile(r"\b(?:rates?|scores?|ratio|index|coefficient|metric|measure)$", re.I)

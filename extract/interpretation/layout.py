@@ -24,6 +24,7 @@ _TELLING_SHARE = 0.3
 _LEAST_MODEL_EVIDENCE = 0.5
 _FIRM_MODEL_EVIDENCE = 3.0
 _LEAST_SUBSETS = 3
+_SHORT = 2
 _LEAST_FOR_BOLDING = 3
 _SETTING = re.compile(
     r"[^A-Za-z]*\d[^A-Za-z]*|.*[=<>≤≥∼~].*|[x×] ?\d+|[\d.]+ ?(?:[x×kKMBhs]|ms|dB|bits?|steps?|"
@@ -162,7 +163,7 @@ def _has_own(level: Level, paper: PaperContext) -> bool:
     return any(
         lexicon.OURS.search(label.text) or paper.own.model_in(label.text)
         for label in level.labels.values()
-        if _may_be_model(label, paper)
+        if _may_be_model(label, level, paper)
     )
 
 
@@ -201,7 +202,7 @@ def is_setting(text: str) -> bool:
 def _model_evidence(level: Level, paper: PaperContext) -> float:
     """How much a level looks like a list of models. Above zero it may be one."""
     labels = list(level.labels.values())
-    names = [label for label in labels if _may_be_model(label, paper)]
+    names = [label for label in labels if _may_be_model(label, level, paper)]
 
     def share(test: Callable[[str], object]) -> float:
         return sum(bool(test(label.text)) for label in names) / len(labels)
@@ -244,9 +245,14 @@ _OTHER_HEADINGS = (
 )
 
 
-def _may_be_model(label: Label, paper: PaperContext) -> bool:
-    is_other = _is_dataset(label) or _is_bare_metric(label)
-    return not is_other or name_key(label.text) in paper.compared
+def _may_be_model(label: Label, level: Level, paper: PaperContext) -> bool:
+    if name_key(label.text) in paper.compared:
+        return True
+    if _is_dataset(label):
+        # A heading such as `Method` outweighs a sentence that seemed to list datasets.
+        is_headed = level.axis == "row" and lexicon.MODEL_HEADING.fullmatch(level.heading)
+        return bool(is_headed) and not paper.vocabulary.dataset(label.dataset or "")
+    return not _is_bare_metric(label)
 
 
 def _is_dataset(label: Label) -> bool:
@@ -286,9 +292,15 @@ def _content(level: Level, caption: Caption) -> Holds:
         return Holds.SUBSETS
     if sum(bool(label.dataset) for label in telling) >= enough:
         return Holds.DATASETS
-    if sum(bool(x.metric) or x.text in level.short_metrics for x in telling) >= enough:
+    metrics = [x for x in telling if x.metric or x.text in level.short_metrics]
+    if level.has_average and 2 * len(metrics) < len(telling):
+        # Parts are averaged and metrics are not, so `AR` beside `Overall` is no average recall.
+        metrics = [label for label in metrics if len(label.text) > _SHORT]
+        if not metrics and not any(label.arrow for label in telling):
+            return Holds.SUBSETS if caption.datasets else Holds.UNKNOWN
+    if len(metrics) >= enough:
         return Holds.METRICS
-    if lexicon.METRIC_HEADING.fullmatch(heading):
+    if lexicon.METRIC_HEADING.fullmatch(heading) or _abbreviates_metrics(telling):
         return Holds.METRICS
     if lexicon.DATASET_HEADING.search(heading) and not re.search("task|game|map", heading, re.I):
         return Holds.DATASETS
@@ -298,6 +310,12 @@ def _content(level: Level, caption: Caption) -> Holds:
     if lexicon.BACKBONE_HEADING.search(heading) or families >= max(1, len(telling) / 2):
         return Holds.BACKBONES
     return Holds.SETTINGS if heading and level.axis == "row" else Holds.UNKNOWN
+
+
+def _abbreviates_metrics(labels: list[Label]) -> bool:
+    """Capitals beside a known metric, as in `TL | NE | SPL | RGS`."""
+    has_known = any(label.metric and label.text.isupper() for label in labels)
+    return has_known and all(label.metric or label.text.isupper() for label in labels)
 
 
 def _lists_languages(level: Level) -> bool:

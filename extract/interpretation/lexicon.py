@@ -119,7 +119,8 @@ UNIT = re.compile(
     r"[(\[] ?(?:in )?(%|dB|mm|cm|m|[KMGB]|[GM]B|s|ms|sec|min|h|hours?|deg|°) ?[)\]]|(%)"
 )
 STATISTIC = re.compile(
-    r"^(?:#(?! ?(?:para|flop))|no\.? of|num(?:ber|\.)? |n_)|#$|^(?:(?:avg\.?|average|max\.?|min\.?|"
+    r"^(?:#(?! ?(?:para|flop))|no\.? of|num(?:ber|\.)? |n_)|#$| counts?$|"
+    r"^(?:(?:avg\.?|average|max\.?|min\.?|"
     r"total) )"
     r"(?:\w+\.? )?(?:len(?:gth)?\.?|words|tokens|turns|duration|degree|nodes|edges)\b|"
     r"^(?:vocab\w*\.?(?: size)?|count|counts|samples|examples|instances|images|videos|sentences|"
@@ -142,7 +143,8 @@ HYPERPARAMETER = re.compile(
 STATISTICS_CAPTION = _whole(
     r"statistics?|stats|hyper-?parameters?(?! (?:analysis|sensitivity|study))|"
     r"^overview of|parameters used|(?:inference|training|experimental) settings? (?:for|of|used)|"
-    r"(?:summary|overview|details|description|characteristics|distribution|composition|sizes?|list)"
+    r"^distribution of|^(?:related|existing) (?:\w+ )?(?:data ?sets|benchmarks)|data mixture|"
+    r"(?:summary|overview|details|description|characteristics|mixture|composition|sizes?|list)"
     r" of (?:\w+ ){0,4}(?:data ?sets?|corpus|corpora|benchmarks?|data)|data ?sets? used|"
     r"(?:data ?set|training|implementation|architecture|network|model) (?:details|summary|"
     r"settings?|configurations?|specifications?|overview|information|splits?)|"

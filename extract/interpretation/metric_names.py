@@ -108,7 +108,9 @@ def _name_in_prose(words: tuple[str, ...], mention: Mention) -> str | None:
         takes_number = {"BLEU": ("1", "2", "3", "4"), "AP": ("25", "50", "75")}
         end += words[end - 1] == "@" or following[0] in takes_number.get(mention.measure.name, ())
     name = metric_name(" ".join(words[start:end]).replace(" @ ", "@"))
-    return metric_name(mention.measure.name) if name.islower() and start == mention.start else name
+    if name.islower():
+        return metric_name(mention.measure.name) if start == mention.start else name.capitalize()
+    return name
 
 
 def is_quality(metric: str) -> bool:

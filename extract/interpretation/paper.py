@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Container
 from functools import cached_property
 from itertools import islice
 
@@ -12,7 +13,7 @@ from kg.extract.interpretation.dataset_names import DatasetNames
 from kg.extract.interpretation.glossary import Glossary
 from kg.extract.interpretation.labels import Label, read_label
 from kg.extract.interpretation.metric_names import metrics_in_prose
-from kg.extract.interpretation.text import name_key
+from kg.extract.interpretation.text import is_coined, name_key, tidy
 from kg.extract.interpretation.vocabulary import Vocabulary
 from kg.ontology.metrics import main_measure
 
@@ -74,6 +75,21 @@ class PaperContext:
                 if found[0]:
                     return found
         return False, None
+
+    def main_method(self, in_tables: Container[str | None] = ()) -> str | None:
+        """What `Ours` stands for. A method without a name goes by its authors, as others cite it."""
+        titled = name_key(self.title.partition(":")[0]) if ":" in self.title else ""
+
+        def rank(name: str) -> tuple[bool, bool, bool, bool, int]:
+            in_abstract = name in self.document.abstract
+            is_titled = name_key(name) == titled
+            return is_titled, name in in_tables, in_abstract, is_coined(name), self.body.count(name)
+
+        if self.own.models:
+            return max(self.own.models.values(), key=rank)
+        authors, date = self.document.paper.authors, self.document.paper.date or ""
+        surname = authors[0].split()[-1:] if authors else []
+        return tidy(f"{surname[0]}{' et al.' * (len(authors) > 1)} {date[:4]}") if surname else None
 
     @cached_property
     def main_dataset(self) -> str | None:

@@ -23,6 +23,7 @@ def assign_roles(lineups: list[Lineup], paper: PaperContext) -> str | None:
     """Sets every entrant's role, and returns the name of the paper's main method."""
     everyone = [entrant for _, entrants in lineups for entrant in entrants]
     _learn_own_names(everyone, paper)
+    paper.own.is_study |= _compares_only_others(everyone, paper)
     cited = {name_key(e.text) for e in everyone if e.is_cited and not e.says_ours}
     for entrant in everyone:
         _decide_by_label(entrant, cited, paper)
@@ -41,7 +42,16 @@ def assign_roles(lineups: list[Lineup], paper: PaperContext) -> str | None:
             _decide_ablation(entrants, own_scores, paper)
         else:
             _decide_comparison(layout, entrants, paper)
-    return _main_method(everyone, paper)
+    return paper.main_method({paper.own.model_in(e.text) for e in everyone if e.role == "own"})
+
+
+def _compares_only_others(everyone: list[Entrant], paper: PaperContext) -> bool:
+    """A paper that names no model of its own, and whose tables are full of famous ones."""
+    if paper.own.models or any(entrant.says_ours for entrant in everyone):
+        return False
+    names = {entrant.text for entrant in everyone if entrant.text}
+    famous = sum(bool(lexicon.FAMOUS_MODEL.fullmatch(name)) for name in names)
+    return famous >= _MANY_RIVALS and 2 * famous >= len(names)
 
 
 def _set(entrant: Entrant, role: Role, certainty: float, reason: str) -> None:
@@ -257,6 +267,11 @@ def _guess_own(entrants: list[Entrant], paper: PaperContext) -> None:
         is_bold = any(cell.bold for cell in entrant.line.cells.values())
         if lexicon.PLAIN_BASELINE.search(entrant.text) and "+" not in entrant.text:
             continue
+        if (
+            lexicon.FAMOUS_MODEL.fullmatch(entrant.text)
+            and entrant.stem not in paper.document.abstract
+        ):
+            continue
         if follows_cited:
             _set(entrant, "own", 0.8 if is_bold else 0.6, "uncited, after the cited models")
         elif is_bold or not paper.own.models:
@@ -293,23 +308,3 @@ def _decide_ablation(
 def _specific_values(entrant: Entrant) -> set[Decimal]:
     values = (cell.value for cell in entrant.line.cells.values() if cell.unit in (None, "%"))
     return {value for value in values if value and is_specific(value)}
-
-
-def _main_method(everyone: list[Entrant], paper: PaperContext) -> str | None:
-    in_tables = {paper.own.model_in(e.text) for e in everyone if e.role == "own"}
-    titled = name_key(paper.title.partition(":")[0]) if ":" in paper.title else ""
-
-    def rank(name: str) -> tuple[bool, bool, bool, bool, int]:
-        in_abstract = name in paper.document.abstract
-        is_titled = name_key(name) == titled
-        return is_titled, name in in_tables, in_abstract, is_coined(name), paper.body.count(name)
-
-    return max(paper.own.models.values(), key=rank, default=None) or _by_authors(paper)
-
-
-def _by_authors(paper: PaperContext) -> str | None:
-    """A method without a name goes by its authors, as later papers will cite it."""
-    authors, date = paper.document.paper.authors, paper.document.paper.date
-    if not authors or not authors[0].split():
-        return None
-    return tidy(f"{authors[0].split()[-1]}{' et al.' * (len(authors) > 1)} {(date or '')[:4]}")

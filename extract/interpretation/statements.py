@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from kg.extract.document import Document
+from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.citations import without_citations
 from kg.extract.interpretation.claims import StatedScore
 from kg.extract.interpretation.dataset_names import DatasetMention
@@ -30,14 +31,14 @@ _CHANGE_BEFORE = re.compile(
     r"with))|"
     r"(?:improvements?|gains?|increases?|reductions?|drops?|margins?|boosts?|decreases?|"
     r"gap)(?: \w+){0,3} of|"
-    r"[+±↑↓<>]|Table|Fig\.|Figure|Section|Sec\.)"
+    r"[+±↑↓<>≪≤∼~]|average of|Table|Fig\.|Figure|Section|Sec\.)"
     r" ?(?:(?:about|around|nearly|almost|over|only|an?|absolute|relative|average|of|at least|"
     r"more than|up to) )*$",
     re.IGNORECASE,
 )
 _CHANGE_AFTER = re.compile(
-    r"(?:(?!on |and |with |while |which )[\w@.%/-]+ |\s){0,4}?(?:improvements?|gains?|increases?|"
-    r"reductions?|drops?|higher|lower|"
+    r" ?\((?:absolute|relative)|(?:(?!on |and |with |while |which )[\w@.%/-]+ |\s){0,4}?(?:improvements?|gains?|increases?|"
+    r"reductions?|lift|drops?|higher|lower|"
     r"better|worse|more|less|fewer|absolute|relative(?:ly)?|points?|boosts?|margin|faster|above|"
     r"below|decrease)\b|"
     r" of (?:the|its|all)\b| (?:of )?(?:labell?ed|labels|training|data|noise|parameters)",
@@ -45,10 +46,13 @@ _CHANGE_AFTER = re.compile(
 )
 _OTHERS = re.compile(
     r"\b(?:previous|prior|baselines?|existing|outperform\w*|surpass\w*|compared|whereas|while|"
-    r"humans?|exceed\w*|beat\w*|than)\b",
+    r"humans?|below|above|behind|exceed\w*|beat\w*|than)\b",
     re.IGNORECASE,
 )
 _LIST_JOINT = re.compile(r"\s*(?:,|,? and|/)\s*")
+_IN_LIST = re.compile(r"(?:(?!achiev|reach|obtain| to )[^;])*,(?: and)?(?: an?)? ")
+_AUTHORS = re.compile(r"(?:et al\b|\((?:19|20)\d\d\))(?!.*\b(?:we|our)\b)")
+_ON = re.compile(r"\b(?:on|in|for|of|use)\b[^.;()]{0,50}$", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"related|background|prior work|previous work|ablation", re.IGNORECASE)
 _DEV = re.compile(r"(?<!test-)\b(?:dev|development|val|validation|minival)\b", re.IGNORECASE)
 _TEST = re.compile(r"\btest\b(?!-time)", re.IGNORECASE)
@@ -80,23 +84,27 @@ def _read_sentence(
     verb = _ACHIEVES.search(text)
     if not verb:
         return
-    model = paper.own.model_in(text[: verb.end()])
-    is_ours = model or _WE.search(text[: verb.end()]) or (weight == 1.0 and not paper.own.is_study)
+    subject = text[: verb.end()]
+    model = paper.own.model_in(subject)
+    is_presumed = weight == 1.0 and not (paper.own.is_study or lexicon.MODEL_FAMILY.search(subject))
+    is_ours = (model or _WE.search(subject) or is_presumed) and not _AUTHORS.search(subject)
     datasets = [mention for mention in paper.datasets.find(text) if not mention.for_training]
     if not is_ours or not datasets:
         return
     numbers = _own_numbers(text, verb.start(), datasets)
     for position, number in enumerate(numbers):
         dataset, sureness = _dataset_of(position, numbers, datasets)
-        metric = _metric_of(position, numbers, _blanked(text, datasets))
+        metric, is_beside = _metric_of(position, numbers, _blanked(text, datasets))
         if dataset and metric:
+            sureness *= 1.0 if is_beside or len(numbers) > 1 else 0.8
+            sureness *= 1.0 if _is_tested_on(dataset, number, text) else 0.6
             yield StatedScore(
                 sentence=sentence.strip(),
                 page=page,
                 printed=number[0],
                 value=Decimal(number[1]),
                 unit=number[2],
-                model=model or next(iter(paper.own.models.values()), None),
+                model=model or paper.main_method(),
                 task=paper.vocabulary.task(dataset.name, metric),
                 dataset=dataset.name,
                 metric=metric,
@@ -117,7 +125,7 @@ def _own_numbers(text: str, verb: int, datasets: list[DatasetMention]) -> list[r
         if _CHANGE_AFTER.match(text, number.end()):
             while numbers and _LIST_JOINT.fullmatch(text[numbers[-1].end() : number.start()]):
                 number = numbers.pop()
-        elif is_listed:
+        elif is_listed or (previous and previous not in numbers and _IN_LIST.fullmatch(before)):
             numbers += [number] if previous in numbers else []
         elif _OTHERS.search(before) and not re.search(
             r"\b(?:achiev|reach|obtain)\w+ (?:\w+ ){0,2}$", before
@@ -136,7 +144,7 @@ def _dataset_of(
     position: int, numbers: list[re.Match[str]], datasets: list[DatasetMention]
 ) -> tuple[DatasetMention | None, float]:
     if len({mention.name for mention in datasets}) == 1:
-        return datasets[0], 0.85
+        return datasets[0], 0.88
     if len(datasets) == len(numbers):
         return datasets[position], 0.8
     number = numbers[position]
@@ -147,24 +155,29 @@ def _dataset_of(
     return None, 0.0
 
 
+def _is_tested_on(dataset: DatasetMention, number: re.Match[str], text: str) -> bool:
+    """Not so in `X (+ PubMed) obtains 38.7`."""
+    return bool(_ON.search(text[: dataset.start])) or 0 <= dataset.start - number.end() <= 1
+
+
 def _blanked(text: str, datasets: list[DatasetMention]) -> str:
     for mention in datasets:
         text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
     return text
 
 
-def _metric_of(position: int, numbers: list[re.Match[str]], text: str) -> str | None:
-    """The metric right after or right before a number, or else the sentence's only one."""
+def _metric_of(position: int, numbers: list[re.Match[str]], text: str) -> tuple[str | None, bool]:
+    """The metric beside a number or else the sentence's only one, and whether it is beside."""
     number = numbers[position]
     after = re.split(r"[,;(]|\b(?:and|on|with|at)\b|\d+\.\d", text[number.end() :], maxsplit=1)[0]
     before = re.split(r"[,;]|\band\b|\d+\.\d+", text[: number.start()])[-1]
     for nearby in (after[:_METRIC_REACH], before[-_METRIC_REACH:]):
         if len(metrics := metrics_in_prose(f"a {nearby}")) == 1:
-            return metrics[0]
+            return metrics[0], True
     metrics = metrics_in_prose(_NUMBER.sub("x", text))
     if len(metrics) == len(numbers) > 1:
-        return metrics[position]
-    return metrics[0] if len(metrics) == 1 else None
+        return metrics[position], False
+    return metrics[0] if len(metrics) == 1 else None, False
 
 
 def _split(text: str) -> Split | None:

@@ -17,7 +17,7 @@ _SAYS_WHOSE = re.compile(r"\b(?:baseline|ours?|results)\b", re.IGNORECASE)
 _MERE_HEADING = re.compile(
     r"\w+ metrics|(?:evaluation |test )?(?:metrics?|results?|performance|data ?sets?|benchmarks?|"
     r"tasks?|"
-    r"models?|methods?|values?|evaluation)",
+    r"models?|methods?|values?|evaluation|(?:target )?(?:languages?|domains?))",
     re.I,
 )
 _TICKS = {"✓": "yes", "✔": "yes", "√": "yes", "✗": "no", "✘": "no", "×": "no"}
@@ -31,6 +31,8 @@ _LEAST_NAME_LENGTH = 4
 _SURE = 0.85
 _OF_ONE_CLASS = {"mAP": "AP", "mIoU": "IoU"}
 _MANY_CLASSES = 8
+_MANY_BENCHMARKS = 3
+_LIKELY = 0.7
 
 
 @dataclass(slots=True, eq=False)
@@ -58,6 +60,8 @@ class _Named:
     """Words that go before the metric, such as `Text-to-Video`."""
     unplaced: list[tuple[Header, bool]] = field(default_factory=list)
     """Unknown headers, each with whether a dataset stands above it."""
+    benchmarks: Level | None = None
+    """The level that names the dataset, if it lists several."""
     is_average: bool = False
     averages_datasets: bool = False
 
@@ -75,6 +79,8 @@ def read_subject(along: Path, line: Line, caption: Caption, paper: PaperContext)
     named.subsets.sort(key=lambda name: next((i for i, x in enumerate(texts) if name in x), 0))
     _choose_dataset(named, subject, caption)
     subject.metric = _choose_metric(named, subject, caption)
+    if named.benchmarks and not named.metrics and not (caption.metrics or subject.subsets):
+        subject.metric = _among_benchmarks(subject.metric, named.benchmarks, paper)
     if subject.metric and across:
         subject.metric = _in_line(subject.metric, subject, line, paper)
     if subject.metric and named.qualifiers:
@@ -113,6 +119,8 @@ def _read_header(
     if level.holds is Holds.SOURCES or _MERE_HEADING.fullmatch(label.text):
         return
     subject.conditions |= label.conditions
+    if level.holds is Holds.DATASETS and len(level.labels) >= _MANY_BENCHMARKS:
+        named.benchmarks = level
     if level.holds is Holds.MODELS:
         if label.split and label.text.endswith(")"):
             subject.split = label.split
@@ -123,7 +131,7 @@ def _read_header(
     elif qualifier := lexicon.METRIC_QUALIFIER.fullmatch(label.rest or label.text):
         _read_known(header, subject, named)
         named.qualifiers.append(qualifier[1])
-    elif level.holds is Holds.SUBSETS and _is_mistaken_subset(label):
+    elif level.holds is Holds.SUBSETS and _is_mistaken_subset(label, level):
         named.subsets.append(label.text)
     else:
         _read_known(header, subject, named)
@@ -131,16 +139,19 @@ def _read_header(
             _read_rest(header, subject, named, paper, is_along=is_along)
 
 
-def _is_mistaken_subset(label: Label) -> bool:
+def _is_mistaken_subset(label: Label, level: Level) -> bool:
     """Among subsets, `Caltech` is no dataset and `ar` no metric."""
     is_word = bool(label.dataset) and label.text.isalpha() and not is_coined(label.text)
-    return is_word or bool(lexicon.LANGUAGE.fullmatch(label.text))
+    is_initials = level.has_average and bool(re.fullmatch("[A-Z]{2}", label.text))
+    return is_word or is_initials or bool(lexicon.LANGUAGE.fullmatch(label.text))
 
 
 def _condition(header: Header) -> tuple[str, str] | None:
     """The condition that a header sets, if its level holds such."""
     label, level = header
     is_typed = label.metric or label.split or label.is_average or label.is_difference
+    if label.metric and not is_quality(label.metric) and level.axis == "column":
+        return None
     if level.holds is Holds.BACKBONES and (level.heading or not (is_typed or label.dataset)):
         return "backbone", label.text
     is_split = label.split in ("dev", "test") and not label.rest and not label.dataset
@@ -323,7 +334,8 @@ def _choose_dataset(named: _Named, subject: Subject, caption: Caption) -> None:
         dataset = inner if is_restated else outer._replace(certainty=0.7)
         subsets = subsets if is_restated else [inner.name, *subsets]
     if dataset:
-        subsets = [part for part in subsets if part not in re.split("[- ]", dataset.name)]
+        unsaid = (*re.split("[- ]", dataset.name), "Original")
+        subsets = [part for part in subsets if part not in unsaid and not lexicon.OURS.match(part)]
     subject.subsets = tuple(subsets)
     if dataset and subsets:
         subject.part_of = dataset.name
@@ -366,6 +378,22 @@ def _choose_metric(named: _Named, subject: Subject, caption: Caption) -> Guess |
     return inner
 
 
+def _among_benchmarks(metric: Guess | None, level: Level, paper: PaperContext) -> Guess | None:
+    """Tables of many benchmarks seldom name a metric: each column holds its benchmark's score."""
+    if metric and metric.certainty >= _LIKELY:
+        return metric
+    names = [label.dataset for label in level.labels.values() if label.dataset]
+    usual = [
+        paper.vocabulary.usual_metric(x) for x in names if paper.vocabulary.has_listed_metric(x)
+    ]
+    if 4 * len(usual) < len(level.labels):
+        return metric
+    if metric and metric.name in usual:
+        return metric._replace(certainty=0.8)
+    is_uniform = len(set(usual)) == 1 and 2 * len(usual) >= len(level.labels)
+    return Guess((is_uniform and usual[0]) or "Score", 0.72, "benchmarks beside it")
+
+
 def _in_line(metric: Guess, subject: Subject, line: Line, paper: PaperContext) -> Guess:
     """Corrects a metric by the bolding of its line and by the headers beside it."""
     label, level = line.path[-1]
@@ -385,7 +413,7 @@ def _in_line(metric: Guess, subject: Subject, line: Line, paper: PaperContext) -
 
 
 def _is_score(across: Path, named: _Named, caption: Caption) -> bool:
-    has_quality = any(g.certainty > 0.9 and is_quality(g.name) for g in named.metrics)
+    has_quality = any(h.label.metric and is_quality(h.label.metric) for h in across)
     if any(metric.name == "Standard Deviation" for metric in named.metrics):
         return False
     if caption.is_about_data and not has_quality:

@@ -24,6 +24,7 @@ _SAME_AS_OTHER_MODEL = 0.85
 _AMBIGUOUS = 0.5
 """Two cells that read the same show that something which tells them apart was missed."""
 _OUT_OF_RANGE = 0.3
+_MAYBE_COUNTS = 0.6
 _EVEN = 0.5
 _CORROBORATION = 0.35
 _DIFFERENCE = 0.55
@@ -145,6 +146,9 @@ def _describe(subject: Subject, line: Line, caption: Caption, paper: PaperContex
     certainty = 0.0
     if dataset and metric and subject.is_score:
         certainty = metric.certainty * _corroborated(dataset, metric, subject, paper)
+        are_whole = all("." not in cell.text for cell in line.cells.values())
+        if are_whole and "header" not in metric.source:
+            certainty *= _MAYBE_COUNTS
     return _Column(
         (dataset and dataset.name, name, subject.split, subject.kind),
         paper.vocabulary.task(dataset.name.partition(" (")[0], name) if dataset else None,

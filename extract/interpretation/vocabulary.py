@@ -40,9 +40,13 @@ class KnownDataset:
     """Papers by task and measure."""
 
     @property
+    def is_well_known(self) -> bool:
+        return self.listed or self.papers >= _WELL_KNOWN_PAPERS
+
+    @property
     def is_distinct(self) -> bool:
         """Whether the name alone shows that a dataset is meant."""
-        if self.listed or self.papers >= _WELL_KNOWN_PAPERS:
+        if self.is_well_known:
             return True
         return is_coined(self.name) and len(name_key(self.name)) >= _SHORTEST_DISTINCT_KEY
 
@@ -88,7 +92,7 @@ class Vocabulary:
                 return measure or None
         return None
 
-    def is_listed(self, dataset: str) -> bool:
+    def has_listed_metric(self, dataset: str) -> bool:
         known = self.dataset(dataset)
         return bool(known and known.listed_metric)
 
@@ -137,4 +141,4 @@ def _can_name_dataset(name: str) -> bool:
         return False
     if any(m.end - m.start == len(metric_words(name)) for m in find_measures(name)):
         return False
-    return not lexicon.MODEL_FAMILY.fullmatch(name)
+    return not (lexicon.MODEL_FAMILY.fullmatch(name) or lexicon.LANGUAGE.fullmatch(name))
