@@ -15,7 +15,8 @@ from kg.extract.readers.latex.sources import (
 )
 from kg.ontology.errors import UnreadablePaperError
 
-PAPER_SUFFIXES = (".pdf", ".tei", ".tar", ".tgz", ".gz", ".zip", *TEX_SUFFIXES)
+ARCHIVE_SUFFIXES = (".tar", ".tgz", ".gz", ".zip", ".bz2", ".tbz2", ".xz", ".txz")
+PAPER_SUFFIXES = (".pdf", ".tei", *ARCHIVE_SUFFIXES, *TEX_SUFFIXES)
 SNIFFED_BYTES = 2048
 # A paper may come with a supplement and a letter. A folder with more is a collection of papers.
 MAX_MAIN_FILES = 3

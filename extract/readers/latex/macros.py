@@ -20,7 +20,16 @@ _CONDITIONAL = re.compile(r"\\(if(?!thenelse|f\b)[a-zA-Z@]*(?![a-zA-Z@{])|else\b
 # Bodies that program TeX itself cannot be followed by substitution.
 _PROGRAMMING = re.compile(r"\\[a-zA-Z]*@[a-zA-Z]|\\(?:csname|futurelet|pgfmath|FPeval|ifdim|ifnum)")
 _EMPHASIS = re.compile(r"\\(?:textbf|mathbf|bfseries|bf|underline|cellcolor)\b")
-_NEW_COMMANDS = frozenset({"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"})
+_NEW_COMMANDS = frozenset(
+    {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "newrobustcmd"}
+)
+_DOCUMENT_COMMANDS = frozenset(f"{verb}DocumentCommand" for verb in ("New", "Renew", "Declare"))
+_ARGUMENT_TYPES = re.compile(r"\s*(?:O\{(?P<default>[^{}]*)\})?(?P<mandatory>[m+\s]*)")
+_TOGGLE_COMMANDS = frozenset(
+    name
+    for kind in ("toggle", "bool")
+    for name in (f"new{kind}", f"{kind}true", f"{kind}false", f"if{kind}")
+)
 # The reader knows what these mean, however a paper chooses to draw them.
 _STRUCTURAL = re.compile(
     r"(?:sub)*(?:section|paragraph|caption)|(?:top|mid|bottom|cmid)rule|[hc]line|multi(?:column|row)"
@@ -59,6 +68,7 @@ class _Expander:
         self._output: list[str] = []
         self._macros: dict[str, _Macro] = {}
         self._acronyms: dict[str, str] = {}
+        self._toggles: dict[str, bool] = {}
         self._switches = {"iffalse": False, "iftrue": True}
         self._open_conditionals: list[bool] = []
         """For each, whether its true branch is being read and its other must be skipped."""
@@ -95,6 +105,10 @@ class _Expander:
             self._expand(name)
         elif name in _NEW_COMMANDS or name == "DeclareMathOperator":
             self._new_command(name, current)
+        elif name in _DOCUMENT_COMMANDS:
+            self._document_command()
+        elif name in _TOGGLE_COMMANDS:
+            self._toggle(name)
         elif name in ("def", "gdef", "edef", "xdef", "let"):
             self._primitive_definition(name, current)
         elif name in ("newenvironment", "renewenvironment"):
@@ -131,15 +145,19 @@ class _Expander:
             del self._macros[name]
             self.warnings.append(f"The macro \\{name} never stops expanding, and was left out.")
             return
+        self._spend(
+            name, len(macro.body) + max(map(len, values), default=0) * macro.body.count("#")
+        )
+        self._inputs.append(_Input(_substitute(macro.body, values)))
+
+    def _spend(self, name: str, characters: int) -> None:
         self._expansions += 1
-        longest = max(map(len, values), default=0)
-        self._growth += len(macro.body) + longest * macro.body.count("#")
+        self._growth += characters
         if self._expansions > MAX_EXPANSIONS or self._growth > MAX_EXPANDED_GROWTH:
             raise UnreadablePaperError(
                 f"its macros expand more than {MAX_EXPANSIONS:,} times or to more than "
                 f"{MAX_EXPANDED_GROWTH:,} characters (the last was \\{name})"
             )
-        self._inputs.append(_Input(_substitute(macro.body, values)))
 
     def _define(self, name: str, macro: _Macro) -> None:
         if name == "thetable":
@@ -162,6 +180,23 @@ class _Expander:
         macro = _Macro(self._argument(), arguments, default)
         if command != "providecommand" or name not in self._macros:
             self._define(name, macro)
+
+    def _document_command(self) -> None:
+        name, types, body = (self._argument() for _ in range(3))
+        if simple := _ARGUMENT_TYPES.fullmatch(types):
+            arguments = simple["mandatory"].count("m") + (simple["default"] is not None)
+            self._define(
+                name.strip().removeprefix("\\"), _Macro(body, arguments, simple["default"])
+            )
+
+    def _toggle(self, command: str) -> None:
+        name = self._argument().strip()
+        if command.startswith("if"):
+            if_true, if_false = self._argument(), self._argument()
+            self._spend(command, len(if_true) + len(if_false))
+            self._inputs.append(_Input(if_true if self._toggles.get(name) else if_false))
+        else:
+            self._toggles[name] = command.endswith("true")
 
     def _primitive_definition(self, command: str, current: _Input) -> None:
         head = (_LET if command == "let" else _DEF_HEAD).match(current.text, current.position)
@@ -237,6 +272,8 @@ _ACRONYM_COMMANDS = frozenset(
 _HANDLED = (
     _NEW_COMMANDS
     | _ACRONYM_COMMANDS
+    | _DOCUMENT_COMMANDS
+    | _TOGGLE_COMMANDS
     | {"DeclareMathOperator", "def", "gdef", "edef", "xdef", "let", "begin", "end", "builtin"}
     | {"newenvironment", "renewenvironment", "newif", "else", "fi"}
 )

@@ -214,9 +214,9 @@ class _Printer:
         position = token.end()
         if name in SYMBOLS:
             # TeX drops the space after a command, but an author's `\etal` keeps it with \xspace.
-            keeps_space = token[0][-1] == " " and (
-                len(SYMBOLS[name]) > 1 or not SYMBOLS[name].isalpha()
-            )
+            is_letter = len(SYMBOLS[name]) == 1 and SYMBOLS[name].isalpha()
+            joins_word = is_letter and source[position : position + 1].isalpha()
+            keeps_space = token[0][-1] == " " and not joins_word
             self._emit(SYMBOLS[name] + " " * keeps_space)
         elif name in _BOLD_COMMANDS:
             return self._styled_argument(source, position, self._changed(bold=True))

@@ -175,6 +175,10 @@ def _lone_kind(sheet: Sheet, row: int, numeric: set[int], kinds: list[RowKind]) 
     entry = sheet.rows[row][0]
     if entry.is_tick or entry.cell.row_span > 1:
         return RowKind.DATA
+    if entry.cell.column and numeric and numeric <= set(entry.columns) and row + 2 < sheet.height:
+        beneath = _over(sheet.rows[row + 1], numeric)
+        if len(beneath) > 1 and all(other.is_text and not other.is_tick for other in beneath):
+            return RowKind.HEADER
     follows_data = bool(kinds) and kinds[-1] is RowKind.DATA and row not in sheet.rules
     if len(entry.columns) > 1 and (not follows_data or _over([entry], numeric)):
         return RowKind.DATA if entry.decimals else RowKind.GROUP
