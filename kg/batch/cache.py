@@ -13,7 +13,6 @@ import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -31,6 +30,8 @@ FORMAT_VERSION = 1
 UNUSED_DAYS = 30
 
 Entry = TypeVar("Entry")
+
+_codecs: dict[type, Any] = {}
 
 
 def default_folder() -> Path:
@@ -111,11 +112,12 @@ def _path(folder: Path, digest: str) -> Path:
     return folder / digest[:2] / f"{digest}.json.gz"
 
 
-@cache
 def _codec(kind: type) -> Any:
     from pydantic import TypeAdapter
 
-    return TypeAdapter(kind)
+    if kind not in _codecs:
+        _codecs[kind] = TypeAdapter(kind)
+    return _codecs[kind]
 
 
 def _load(folder: Path | None, digest: str, kind: type[Entry]) -> Entry | None:

@@ -16,7 +16,8 @@ from kg.ontology.delimited import SEPARATORS, read_text
 from kg.ontology.errors import UsageError
 from kg.ontology.identity import parse_arxiv_id
 
-LIST_SUFFIXES = (".txt", ".list", ".lst", ".urls", ".csv", ".tsv")
+_TABLE_SUFFIXES = (".csv", ".tsv")
+LIST_SUFFIXES = (".txt", ".list", ".lst", ".urls", *_TABLE_SUFFIXES)
 STANDARD_INPUT = "-"
 
 _URL = re.compile(r"https?://\S", re.IGNORECASE)
@@ -24,6 +25,7 @@ _ARXIV = re.compile(
     r"(?:https?://)?(?:[\w.]+\.)?(?:arxiv|doi)\.org/.*|(?:doi:)?10\.48550/.*|[^/]*(?:/\d[^/]*)?",
     re.IGNORECASE,
 )
+_LONGEST_LINE = 10_000
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 
 
@@ -88,9 +90,10 @@ def _named(name: str, folder: Path) -> list[Input] | None:
 
 def _listed(text: str, name: str, folder: Path) -> Iterator[Input]:
     """One paper a line. Other columns, a title and a header may stand beside and above them."""
+    is_table = name.lower().endswith(_TABLE_SUFFIXES)
     lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
     found = [
-        (number, line, _in_line(line, folder))
+        (number, line, _in_line(line, folder, is_table))
         for number, line in lines
         if line.strip(f'{SEPARATORS}" ') and not line.lstrip('"').startswith("#")
     ]
@@ -107,14 +110,19 @@ def _listed(text: str, name: str, folder: Path) -> Iterator[Input]:
             yield Input(shown(line[:200]), error=f"{cause} ({name}, line {number})")
 
 
-def _in_line(line: str, folder: Path) -> list[Input] | None:
-    line = re.sub(r"^[-*] +|\s+#.*", "", line[:10_000])
+def _in_line(line: str, folder: Path, is_table: bool) -> list[Input] | None:
+    line = re.sub(r"^[-*] +|\s#.*", "", line[:_LONGEST_LINE].replace("\r", " ")).strip()
     rows = [next(csv.reader([line], delimiter=s, skipinitialspace=True), []) for s in SEPARATORS]
     cells = [cell.strip().strip("'") for row in rows if len(row) > 1 for cell in row]
     whole = [line.strip("'\"")]
-    # A URL may hold a comma, but one that is followed by a space starts another column.
-    has_columns = _URL.match(line) and re.search(r"[\t|]|[,;](?=.*\s|$)|(?<=\.pdf)[,;]", line)
-    for cell in cells + whole if has_columns else whole + cells:
-        if "\0" not in cell and (items := _named(cell, folder)) is not None:
+    if _URL.match(whole[0]):
+        # A URL may hold a comma or a semicolon, so it takes more to show that one ends it.
+        end = r"[\t,;|\"]" if is_table else r'[,;|]?\s|"|(?<=\.pdf)[,;|]|(?<=\d\.\d{5})[,;|]'
+        cells, whole = [], [re.split(end, whole[0])[0].strip()]
+    elif first_word := re.match(r"(?i)(?:arxiv: ?)?\d{4}\.\d{4,5}(?:v\d+)?(?=\s)", line):
+        cells.append(first_word[0])
+    for cell in whole + cells:
+        # "." or "/" in another column would bring in everything.
+        if "\0" not in cell and cell.strip("./\\~") and (items := _named(cell, folder)) is not None:
             return items
     return None

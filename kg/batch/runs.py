@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Container, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -86,7 +86,7 @@ class Batch:
 
     def extract(self, inputs: Inputs, progress: Progress | None = None) -> Iterator[PaperRecord]:
         """A record for each paper, in order. That of a paper which failed has an `error`."""
-        outcomes = self._outcomes(_found(inputs), lambda paper: None, progress)
+        outcomes = self._outcomes(_found(inputs), progress)
         return (outcome.record for outcome in outcomes if outcome.record)
 
     def extract_file(self, path: Path, source: str) -> list[PaperRecord]:
@@ -94,7 +94,7 @@ class Batch:
 
         Several threads may call this at once.
         """
-        outcomes = self._outcomes([Input(shown(source), path)], lambda paper: None, None)
+        outcomes = self._outcomes([Input(shown(source), path)])
         return [outcome.record for outcome in outcomes if outcome.record]
 
     def build(
@@ -130,7 +130,7 @@ class Batch:
                 return Outcome(paper.source, Status.UNCHANGED)
             return None
 
-        for outcome in self._outcomes(inputs, skip, progress):
+        for outcome in self._outcomes(inputs, progress, skip, stored):
             if outcome.status != Status.EXTRACTED or outcome.record is None:
                 yield outcome
             elif first := first_sources.get(digest := outcome.record.paper.sha256 or ""):
@@ -144,11 +144,12 @@ class Batch:
     def _outcomes(
         self,
         inputs: list[Input],
-        skip: Callable[[PaperFile], Outcome | None],
-        progress: Progress | None,
+        progress: Progress | None = None,
+        skip: Callable[[PaperFile], Outcome | None] = lambda paper: None,
+        known: Container[str] = (),
     ) -> Iterator[Outcome]:
         with scratch_folder() as scratch:
-            papers = PaperFiles(inputs, scratch, self._cache.downloads, self._refresh)
+            papers = PaperFiles(inputs, scratch, self._cache.downloads, self._refresh, known)
             report = progress or (lambda done, total: None)
             report(0, papers.expected)
             steps = (self._start(found, skip) for found in papers)

@@ -1,8 +1,10 @@
 """The process that `supervision` starts: tasks come on standard input, replies go to its output."""
 
+import ctypes
 import faulthandler
 import os
 import pickle
+import signal
 import sys
 import threading
 from collections.abc import Iterator
@@ -14,10 +16,14 @@ from kg.ontology.errors import KgError
 
 IDLE_SECONDS = 900
 GRACE_SECONDS = 30
+_PR_SET_PDEATHSIG = 1
+"""Asks Linux for a signal when the supervisor dies."""
 _LONGEST_TIMER = 1_000_000
 
 
 def serve() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no reply.
     handler, seconds = pickle.load(sys.stdin.buffer)
@@ -33,7 +39,7 @@ def serve() -> None:
             os._exit(0)
 
     def start_clock(kind: str) -> None:
-        # Ends a hang even where the supervisor has been killed and the hang holds the GIL.
+        # On any system, ends a hang that holds the GIL and has outlived its supervisor.
         patience = min(seconds + GRACE_SECONDS, _LONGEST_TIMER)
         faulthandler.dump_traceback_later(patience, exit=True, file=nowhere)
         send(kind, True)
