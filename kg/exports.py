@@ -1,49 +1,51 @@
 """A store, or bare records, as a file: RDF, our own formats, or another tool's."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from kg.loaders.formats import results_csv
+from kg.loaders.formats.names import (
+    IMPORT_FORMATS,
+    RECORD_NAMES,
+    find_format,
+    format_suffix,
+    require_format,
+)
+from kg.loaders.formats.results_jsonl import write_jsonl
 from kg.loaders.rdf_files import RDF_FORMATS, NamedGraph, write_rdf
+from kg.loaders.void import void_triples
 from kg.ontology.errors import UsageError
 from kg.ontology.records import PaperRecord
+from kg.ontology.terms import ntriples
 from kg.output import Destination, as_text, binary_output
 from kg.rows import write_rows
 
 if TYPE_CHECKING:
     from kg.graph import KnowledgeGraph
 
-RECORD_FORMATS = ("jsonl", "csv", "tsv")
-EXPORT_FORMATS = (*RDF_FORMATS, *RECORD_FORMATS)
-
-_SYNONYMS = {
-    "ttl": "turtle", "nt": "ntriples", "nq": "nquads", "rdf": "rdfxml", "xml": "rdfxml",
-    "owl": "rdfxml", "ndjson": "jsonl",
-}  # fmt: skip
+EXPORT_FORMATS = (*IMPORT_FORMATS, "void")
+VOCABULARIES = ("kg", "orkg")
 
 
 def format_named(name: str) -> str:
-    """Takes "N-Quads", "json-ld", "ttl" and the like."""
-    key = "".join(filter(str.isalnum, name.lower()))
-    known = {"".join(filter(str.isalnum, format)): format for format in EXPORT_FORMATS}
-    if found := _SYNONYMS.get(key) or known.get(key):
-        return found
-    raise UsageError(f'there is no format "{name}"; there are: {", ".join(EXPORT_FORMATS)}')
+    return require_format(name, EXPORT_FORMATS)
 
 
 def format_of(destination: Destination, default: str = "turtle") -> str:
-    """By the file's suffix."""
+    """By the file's name, such as evaluation-tables.json, or else by its suffix."""
     if not isinstance(destination, str | os.PathLike):
         return default
-    suffix = Path(Path(destination).name.removesuffix(".gz")).suffix
-    try:
-        return format_named(suffix) if suffix else default
-    except UsageError:
-        raise UsageError(
-            f"{destination}: {suffix} does not tell the format; give --format"
-        ) from None
+    path = Path(destination)
+    if not (suffix := format_suffix(path)):
+        return default
+    by_name = find_format(path.name.partition(".")[0], ("pwc", "annotations", "void"))
+    if by_name and suffix == {"pwc": ".json", "annotations": ".tsv", "void": ".ttl"}[by_name]:
+        return by_name
+    if by_suffix := find_format(suffix, EXPORT_FORMATS):
+        return by_suffix
+    raise UsageError(f"{destination}: {suffix} does not tell the format; give --format")
 
 
 def export(
@@ -52,10 +54,28 @@ def export(
     format: str | None = None,
     *,
     compress: bool = False,
+    vocabulary: str = "kg",
+    title: str | None = None,
+    license: str | None = None,
+    creators: Sequence[str] = (),
 ) -> None:
+    """The last three are for the format "void"."""
     format = format_named(format) if format else format_of(destination)
+    if vocabulary not in VOCABULARIES:
+        raise UsageError(f'the vocabulary is "kg" or "orkg", not "{vocabulary}"')
+    if (title or license or creators) and format != "void":
+        raise UsageError("a title, licence or creator goes into --format void alone")
     with graph.store.hold(), binary_output(destination, compress=compress) as output:
-        if format in RDF_FORMATS:
+        if vocabulary == "orkg":
+            from kg.loaders.orkg.rdf import write_orkg
+
+            write_orkg(graph.records(), graph.iris.base, output, format)
+        elif format == "void":
+            triples = void_triples(
+                graph.store, graph.iris, title=title, license=license, creators=creators
+            )
+            write_rdf([(None, ntriples(triples).encode())], output, "turtle")
+        elif format in RDF_FORMATS:
             write_rdf(_graphs(graph), output, format)
         else:
             _write_plain(graph.records(), output, format)
@@ -76,7 +96,7 @@ def write_records(
     format = format_named(format) if format else format_of(destination)
     iris = Iris(base_iri or DEFAULT_BASE_IRI)
     with binary_output(destination) as output:
-        if format not in RDF_FORMATS:
+        if format in RECORD_NAMES:
             _write_plain(records, output, format)
             return
         with KnowledgeGraph(EmbeddedStore(None), iris, timed=False) as graph:
@@ -90,8 +110,17 @@ def _graphs(graph: "KnowledgeGraph") -> Iterator[NamedGraph]:
 
 
 def _write_plain(records: Iterable[PaperRecord], output: IO[bytes], format: str) -> None:
+    # Imported here, so that an export of RDF need not load pydantic and a Markdown parser.
+    from kg.loaders.formats import annotations, nlp_progress, papers_with_code
+
+    writers = {
+        "jsonl": write_jsonl,
+        "pwc": papers_with_code.write_papers_with_code,
+        "nlp-progress": nlp_progress.write_nlp_progress,
+        "annotations": annotations.write_annotations,
+    }
     with as_text(output) as text:
-        if format == "jsonl":
-            text.writelines(f"{record.to_json()}\n" for record in records)
+        if format in writers:
+            writers[format](records, text)
         else:
             write_rows(results_csv.result_rows(records), results_csv.COLUMNS, format, text)

@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from rdflib import URIRef
 
-from kg.loaders.about import choose_iris
+from kg.loaders.about import choose_iris, stored_bases
 from kg.loaders.embedded import EmbeddedStore
-from kg.loaders.papers import StoredPapers
+from kg.loaders.papers import RECORDS_PER_WRITE, Arrival, StoredPapers
 from kg.loaders.push import Progress, PushPlan, carry_out, plan_push
+from kg.loaders.updates import batches
 from kg.ontology import corrections_graph
 from kg.ontology.errors import KgError
 from kg.ontology.identity import parse_arxiv_id, parse_doi, title_key
@@ -27,8 +28,12 @@ from kg.queries import canned
 from kg.queries.leaderboard import Ranking, Selection, leaderboard
 from kg.queries.names import MAX_SUGGESTIONS, UnknownNameError, near_matches
 
+if TYPE_CHECKING:
+    from kg.diff import Difference
+    from kg.imports import FileContents, ImportReport
+    from kg.ontology.validation import Violation
+
 IN_MEMORY = ":memory:"
-RECORDS_PER_WRITE = 200
 
 
 def open_store(
@@ -55,7 +60,8 @@ def open_store(
             None if place == IN_MEMORY else Path(place).expanduser(), create=create
         )
     try:
-        return KnowledgeGraph(store, choose_iris(store, base_iri, shared=is_remote))
+        iris = choose_iris(store, base_iri, shared=is_remote)
+        return KnowledgeGraph(store, iris, base_given=base_iri is not None)
     except BaseException:
         store.close()
         raise
@@ -64,9 +70,12 @@ def open_store(
 class KnowledgeGraph:
     """Papers and their results in a store. Close it, or use it in a `with` statement."""
 
-    def __init__(self, store: Store, iris: Iris, *, timed: bool = True) -> None:
+    def __init__(
+        self, store: Store, iris: Iris, *, timed: bool = True, base_given: bool = True
+    ) -> None:
         self.store, self.iris = store, iris
         self.papers = StoredPapers(store, iris, self._corrected, timed=timed)
+        self._base_given = base_given
 
     def __enter__(self) -> Self:
         return self
@@ -87,23 +96,28 @@ class KnowledgeGraph:
 
     def add_all(self, records: Iterable[PaperRecord]) -> list[str | None]:
         """As `add` for each record, but faster."""
-        added: list[URIRef | None] = []
-        batch: list[PaperRecord] = []
-        for record in records:
-            batch.append(record)
-            if len(batch) == RECORDS_PER_WRITE:
-                added += self.papers.add(batch)
-                batch = []
-        added += self.papers.add(batch) if batch else []
+        batches_of_records = batches(map(Arrival, records), RECORDS_PER_WRITE)
+        added = [paper for batch in batches_of_records for paper in self.papers.add(batch)]
         return [None if paper is None else str(paper) for paper in added]
 
     def remove(self, paper: str, *, source: str | None = None) -> str:
         """Takes a paper out or, with `source`, only its record from there. Returns its IRI."""
         with self.store.hold(write=True):
             node = self.find_paper(paper)
-            if not self.papers.remove(node, source) and source is not None:
+            if not self.papers.remove([node], source) and source is not None:
                 raise KgError(f'<{node}> has no record from "{source}"')
         return str(node)
+
+    def remove_source(self, source: str) -> int:
+        """Takes out all that came from one file or site. Returns the number of its papers."""
+        with self.store.hold(write=True):
+            held = self.papers.sources()
+            papers = [paper for paper, its_source in held if its_source == source]
+            if not papers:
+                near = near_matches(source, {name: () for _, name in held})
+                hint = "; the nearest are:" if near else ""
+                raise UnknownNameError(f'nothing in the store is from "{source}"{hint}', near)
+            return sum(self.papers.remove(b, source) for b in batches(papers, RECORDS_PER_WRITE))
 
     def records(self, paper: str | None = None, *, corrected: bool = True) -> Iterator[PaperRecord]:
         """For each paper the extracted record, then one for each source that it was imported from.
@@ -126,7 +140,7 @@ class KnowledgeGraph:
     def find_paper(self, name: str) -> URIRef:
         """By IRI, arXiv id, DOI, title, SHA-256, or the file that it was read from."""
         name = writable(str(name)).strip()
-        is_ours = is_iri(name) and name.startswith(f"{self.iris.base}paper/")
+        is_ours = is_iri(name) and self.iris.is_paper(name)
         if is_ours and self.store.triples(self.iris.paper_graph(name), [URIRef(name)]):
             return URIRef(name)
         arxiv = parse_arxiv_id(name)
@@ -178,7 +192,7 @@ class KnowledgeGraph:
         for parameter in found.parameters:
             if parameter.kind == "paper" and parameter.name in values:
                 values[parameter.name] = self.find_paper(str(values[parameter.name]))
-        return canned.bound_text(self.store, found, values)
+        return canned.bound_text(self.store, self.iris, found, values)
 
     def export(
         self, destination: Destination = None, format: str | None = None, **options: Any
@@ -187,6 +201,43 @@ class KnowledgeGraph:
         from kg.exports import export
 
         export(self, destination, format, **options)
+
+    def import_file(
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        source: str | None = None,
+        replace: bool = False,
+    ) -> "ImportReport":
+        """As `kg import` does. A faulty file changes nothing."""
+        from kg.imports import read_file
+
+        return self.load(read_file(Path(path), format, source), replace_source=replace)
+
+    def load(self, contents: "FileContents", **options: Any) -> "ImportReport":
+        """An empty store that was given no base IRI takes that of an RDF file."""
+        from kg.imports import load_contents
+
+        with self.store.hold(write=True):
+            if contents.iris and not self._base_given and not stored_bases(self.store):
+                self.iris = contents.iris
+                self.papers = StoredPapers(self.store, self.iris, self._corrected)
+            return load_contents(self, contents, **options)
+
+    def diff(self, earlier: str | os.PathLike[str]) -> list["Difference"]:
+        """What changed since an export, or against another store."""
+        from kg.diff import differences
+        from kg.imports import open_version
+
+        with open_version(os.fspath(earlier)) as old, self.store.hold():
+            return list(differences(old, self))
+
+    def validate(self) -> list["Violation"]:
+        """Where the graph breaks the SHACL shapes. Empty if it conforms."""
+        from kg.ontology.validation import violations
+
+        return list(violations(self.store, self.iris))
 
     def push(
         self,

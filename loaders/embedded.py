@@ -4,9 +4,11 @@ Oxigraph lets one process write, and nobody read meanwhile. So processes take tu
 the database when it needs it, and closes it between two calls as soon as another is waiting.
 """
 
+import os
+import shutil
 import threading
 import weakref
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -28,10 +30,11 @@ class EmbeddedStore:
         self, folder: Path | None, *, create: bool = False, patience: float = PATIENCE_SECONDS
     ) -> None:
         self.location = str(folder) if folder else "memory"
-        self._folder = folder.absolute() if folder else None
+        self.folder = folder.absolute() if folder else None
         self._patience = patience
         self._mutex = threading.RLock()
         self._depth = 0
+        self._writes = 0
         self._closed = threading.Event()
         self._database = None if folder else pyoxigraph.Store()
         self._writable = folder is None
@@ -73,7 +76,31 @@ class EmbeddedStore:
     def write(self, changes: Sequence[Change]) -> None:
         if update := ";\n".join(step for change in changes for step in update_operations(change)):
             with self.hold(write=True):
+                self._writes += 1
                 self._open().update(update)
+
+    def load(self, quads: Iterable[pyoxigraph.Quad]) -> None:
+        """Fast, but not all or nothing: for a scratch store."""
+        with self.hold(write=True):
+            self._writes += 1
+            self._open().bulk_extend(quads)
+
+    def revision(self) -> object:
+        """Differs from an earlier one if any process may have written since. Takes no lock."""
+        ready = self.folder / "ready" if self.folder else None
+        return ready.stat().st_mtime_ns if ready and ready.exists() else None, self._writes
+
+    def snapshot(self, target: Path) -> None:
+        """Makes a new folder with a copy that `pyoxigraph.Store.read_only` opens."""
+        with self.hold():
+            if self.folder is None:
+                copy = pyoxigraph.Store(str(target))
+                copy.bulk_extend(self._open())
+                copy.flush()
+            elif self._writable:
+                self._open().backup(str(target))
+            else:
+                shutil.copytree(self.folder / "db", target, copy_function=_link_or_copy)
 
     @contextmanager
     def hold(self, *, write: bool = False) -> Iterator[None]:
@@ -110,11 +137,11 @@ class EmbeddedStore:
         return self._database
 
     def _take_turn(self, write: bool) -> None:
-        assert self._folder and self._turns
+        assert self.folder and self._turns
         self._end_turn()
-        database = self._folder / "db"
+        database = self.folder / "db"
         # A store whose creation was cut short has yet to be finished, which takes a writer.
-        write = write or not (self._folder / "ready").exists()
+        write = write or not (self.folder / "ready").exists()
         if not self._turns.take(exclusive=write, patience=self._patience):
             raise KgError(
                 f"{self.location}: the store is locked by another process, which did not let go "
@@ -127,7 +154,7 @@ class EmbeddedStore:
             self._turns.give_up()
             raise
         if write:
-            (self._folder / "ready").touch()
+            (self.folder / "ready").touch()
 
     def _end_turn(self) -> None:
         if self._database is not None and self._turns:
@@ -149,6 +176,14 @@ def _watch(reference: "weakref.ref[EmbeddedStore]", closed: threading.Event) -> 
         with store._mutex:
             store._make_way()
         del store
+
+
+def _link_or_copy(source: str, target: str) -> None:
+    if source.endswith(".sst"):  # The database never changes one of these.
+        with suppress(OSError):
+            return os.link(source, target)
+    shutil.copyfile(source, target)
+    return None
 
 
 def _prepare(folder: Path, create: bool) -> None:

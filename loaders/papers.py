@@ -14,12 +14,28 @@ from kg.ontology.identity import import_source, match_keys, merge_papers, same_p
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG
 from kg.ontology.records import CatalogEntry, Paper, PaperRecord
-from kg.ontology.store import Change, Patch, Replace, Store
+from kg.ontology.store import Change, Patch, Replace, Store, complete
 from kg.ontology.terms import Nodes, Triple, writable
 from kg.ontology.to_rdf import Part, model_triples, paper_triples, tidy
 
+RECORDS_PER_WRITE = 200
+
 Correct = Callable[[URIRef, PaperRecord], PaperRecord]
 """Gives a record of the paper with this IRI as it is to be written."""
+
+
+Combine = Callable[[URIRef, PaperRecord | None, PaperRecord], PaperRecord]
+"""Given a paper, its record from some origin and a new one from there, gives the one to keep."""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A record, with what another store knew about it."""
+
+    record: PaperRecord
+    paper: URIRef | None = None
+    """The IRI to use unless the paper is here under another."""
+    time: datetime | None = None
 
 
 @dataclass
@@ -61,37 +77,42 @@ class StoredPapers:
         with self._store.hold():
             return self._parts(paper, self._store.triples(self._iris.paper_graph(paper)))
 
-    def add(self, records: Sequence[PaperRecord]) -> list[URIRef | None]:
+    def add(
+        self, arrivals: Sequence[Arrival], combine: Combine | None = None
+    ) -> list[URIRef | None]:
         """In one write. Gives each record's paper, or None for a record that was passed over."""
         now = datetime.now(UTC).replace(microsecond=0) if self._timed else None
         drafts: dict[URIRef, Draft] = {}
         by_key: dict[str, set[URIRef]] = defaultdict(set)
         added: list[URIRef | None] = []
         with self._store.hold(write=True):
-            for record in records:
-                paper = None if record.error else self._place(record, drafts, by_key)
+            for arrival in arrivals:
+                record, origin = arrival.record, import_source(arrival.record)
+                paper = None if record.error else self._place(arrival, drafts, by_key)
                 if paper is None or _is_superseded(record, drafts[paper]):
                     added.append(None)
                     continue
-                drafts[paper].records[import_source(record)] = (record, now)
+                held = drafts[paper].records
+                if combine:
+                    record = combine(paper, held[origin][0] if origin in held else None, record)
+                held[origin] = (record, arrival.time or now)
                 for key in match_keys(writable(drafts[paper].merge())):
                     by_key[key].add(paper)
                 added.append(paper)
             self._write(drafts)
         return added
 
-    def remove(self, paper: URIRef, source: str | None = None) -> bool:
-        """The whole paper or, with `source`, the record that came from there."""
+    def remove(self, papers: Iterable[URIRef], source: str | None = None) -> int:
+        """Whole papers or, with `source`, their records from there. Gives the number of records."""
+        removed = 0
         with self._store.hold(write=True):
-            draft = self._draft(paper)
-            before = len(draft.records)
-            draft.records = {
-                key: found
-                for key, found in draft.records.items()
-                if source not in (None, found[0].source)
-            }
-            self._write({paper: draft})
-        return len(draft.records) < before
+            drafts = {paper: self._draft(paper) for paper in papers}
+            for draft in drafts.values():
+                held = draft.records.items()
+                draft.records = {k: r for k, r in held if source not in (None, r[0].source)}
+                removed += len(held) - len(draft.records)
+            self._write(drafts)
+        return removed
 
     def rewrite(self, papers: Iterable[URIRef], also: Sequence[Change] = ()) -> None:
         """Writes papers again from their records as received, in one write with `also`."""
@@ -116,15 +137,32 @@ class StoredPapers:
             f"GRAPH ?g {{ ?paper <{KG.matchKey}> ?key }} }}"
         )
         rows = select_for(self._store, map(Literal, keys), query)
-        ours = [row for row in rows if str(row["paper"]).startswith(f"{self._iris.base}paper/")]
+        ours = [row for row in rows if self._iris.is_paper(row["paper"])]
         for row in sorted(ours, key=lambda row: (keys.index(str(row["key"])), str(row["paper"]))):
             yield row["paper"]
 
+    def holding(self, paper: Paper) -> URIRef | None:
+        """The IRI under which the store has this paper."""
+        for node in self.matching(match_keys(paper)):
+            about = Nodes(self._store.triples(self._iris.paper_graph(node), [node]))
+            if same_paper(paper, read_paper(about, node)):
+                return node
+        return None
+
+    def sources(self) -> list[tuple[URIRef, str]]:
+        """Each record's paper, and the file or site that it came from."""
+        answer = self._store.query(
+            "SELECT DISTINCT ?paper ?source WHERE { GRAPH ?g { "
+            f"?record <{KG.about}> ?paper ; <{KG.source}> ?source }} }}"
+        )
+        found = sorted((row["paper"], row["source"]) for row in complete(answer).rows)
+        return [(URIRef(p), source) for p, source in found if self._iris.is_paper(p)]
+
     def _place(
-        self, record: PaperRecord, drafts: dict[URIRef, Draft], by_key: dict[str, set[URIRef]]
+        self, arrival: Arrival, drafts: dict[URIRef, Draft], by_key: dict[str, set[URIRef]]
     ) -> URIRef:
         """Finds the record's paper, or mints an IRI for it, and sees that it has a draft."""
-        described = writable(record.paper)
+        described = writable(arrival.record.paper)
         keys = match_keys(described)
         pending = [paper for key in keys for paper in sorted(by_key.get(key, ()))]
         for paper in dict.fromkeys([*self.matching(keys), *pending]):
@@ -132,7 +170,7 @@ class StoredPapers:
             if draft.paper and same_paper(described, writable(draft.paper)):
                 drafts[paper] = draft
                 return paper
-        paper = self._iris.paper(record)
+        paper = arrival.paper or self._iris.paper(arrival.record)
         drafts[paper] = drafts.get(paper) or self._draft(paper)
         return paper
 

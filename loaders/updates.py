@@ -1,6 +1,7 @@
 """Changes as operations of SPARQL Update."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import TypeVar
 
 from rdflib import URIRef
@@ -14,8 +15,10 @@ TRIPLES_PER_OPERATION = 1000
 """Virtuoso's compiler gives up at about 5,000."""
 
 
-def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    return (items[start : start + size] for start in range(0, len(items), size))
+def batches(items: Iterable[T], size: int) -> Iterator[Sequence[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
 
 
 def update_operations(change: Change) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rdflib import URIRef
 
 from kg.ontology.errors import UsageError
-from kg.ontology.identity import first_surname, has_telling_title, title_key, words
+from kg.ontology.identity import first_surname, has_telling_title, import_source, title_key, words
 from kg.ontology.records import CatalogEntry, LeaderboardName, PaperRecord
 from kg.ontology.terms import digest, is_iri
 
@@ -67,6 +67,9 @@ class Iris:
     def paper_graph(self, paper: str) -> URIRef:
         return self.under("graph/" + paper.removeprefix(self.base))
 
+    def is_paper(self, node: str) -> bool:
+        return str(node).startswith(f"{self.base}paper/")
+
     def is_paper_graph(self, graph: str) -> bool:
         return str(graph).startswith(f"{self.graphs}paper/")
 
@@ -80,7 +83,9 @@ class Iris:
         if title_key(paper.title) and (surname or has_telling_title(paper) or not paper.sha256):
             key = digest(title_key(paper.title), surname)
             return self.under(f"paper/title/{_readable(paper.title or '')}_{key}")
-        content = paper.sha256 or paper.url or replace(record, source="").to_json()
+        # The rows of an import that name no paper stand together, as one paper of their source.
+        content = paper.sha256 or paper.url or import_source(record)
+        content = content or replace(record, source="").to_json()
         return self.under(f"paper/content/{digest(content, length=20)}")
 
     def task(self, name: str) -> URIRef:

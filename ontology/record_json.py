@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kg.ontology.errors import KgError
 from kg.ontology.records import FORMAT_VERSION, Paper, PaperRecord, Run
+from kg.ontology.terms import decimal_text
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -43,6 +44,27 @@ def record_from_dict(data: object) -> PaperRecord:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"])) or "the record"
         raise KgError(f"{place}: {first['msg']}") from None
+
+
+def check_numbers(record: PaperRecord) -> PaperRecord:
+    """Refuses what a store cannot hold as a decimal, or what cannot be a confidence or a page."""
+    for result in record.results:
+        for number in filter(None, (result.value, result.spread)):
+            if not fits_a_store(number):
+                raise KgError(f"the score {number} is beyond the limits of 1e18 and 18 decimals")
+        if (page := result.evidence and result.evidence.page) is not None and not 0 < page < 1e6:
+            raise KgError(f"there is no page {page}; pages count from 1")
+    for item in (*record.results, *record.leaderboards):
+        if item.confidence is not None and not 0 <= item.confidence <= 1:
+            raise KgError(f"the confidence {item.confidence} is not between 0 and 1")
+    return record
+
+
+def fits_a_store(number: Decimal) -> bool:
+    """Oxigraph keeps a longer decimal as text, which it cannot rank."""
+    if not number.is_finite() or abs(number.adjusted()) >= 18:
+        return not number
+    return len(decimal_text(number).partition(".")[2]) <= 18
 
 
 def difference(received: PaperRecord, stored: PaperRecord) -> str | None:

@@ -155,7 +155,7 @@ def _paper(node: URIRef, paper: Paper) -> Iterator[Triple]:
     properties: dict[URIRef, Any] = {
         RDF.type: KG.Paper,
         DCTERMS.title: paper.title,
-        RDFS.label: paper.title or paper.arxiv_id or paper.doi or paper.url or "Untitled paper",
+        RDFS.label: paper.title or paper.arxiv_id or paper.doi or paper.url or "(no title)",
         KG.author: paper.authors,
         KG.authorList: join_items(paper.authors, NAMES),
         KG.date: paper.date,

@@ -13,10 +13,10 @@ _SCORE = re.compile(
     rf"[~≈*$]* ?(?P<value>[-+]?{_UNSIGNED}) ?(?P<unit>%|[^\W\d_]{{1,12}}(?:/[a-z]+)?)?"
     rf"(?: ?\(? ?(?:±|\+/?-|\$?\\pm\$?) ?(?P<spread>{_UNSIGNED})"
     r" ?(?P<late_unit>%|[a-z]{1,3})? ?\)?)?"
-    r"(?: ?[(\[][^()\[\]]*[)\]])?(?P<marks>[^\w/.,±+<>-]*)",
+    r"(?: ?[(\[][^()\[\]]*[)\]])?(?P<marks>[^\w/.,±<>-]*)",
     re.IGNORECASE,
 )
-_SIGNS = str.maketrans({"−": "-", "–": "-", "％": "%"})
+_SIGNS = str.maketrans({"\ufeff": "", "\u200b": "", "−": "-", "–": "-", "％": "%"})
 _MAGNITUDES = {"thousand": "K", "k": "K", "million": "M", "billion": "B"}
 
 

@@ -18,8 +18,10 @@ from importlib.resources import files
 from rdflib import Literal, URIRef
 
 from kg.ontology.errors import UsageError
-from kg.ontology.store import Answer, Store
+from kg.ontology.iris import Iris
+from kg.ontology.store import Store
 from kg.ontology.terms import Term, is_iri, term_text, to_term
+from kg.queries.boards import boards_of_dataset, narrow
 from kg.queries.names import resolve, stored_names
 
 _PARAMETER = re.compile(r"# param (\w+) \((\w+)\) (\"[^\"]*\"|\S+): (.*)")
@@ -88,15 +90,20 @@ def canned_query(name: str) -> CannedQuery:
     return queries[key]
 
 
-def bound_text(store: Store, query: CannedQuery, values: Mapping[str, object]) -> str:
+def bound_text(store: Store, iris: Iris, query: CannedQuery, values: Mapping[str, object]) -> str:
     """A paper is given as its IRI; other names are looked up in the store."""
     query.check(values)
-    given = (parameter for parameter in query.parameters if parameter.name in values)
-    return query.bind({p.name: _term(store, p, values[p.name]) for p in given})
+    terms = _board_terms(store, iris, values) if {"dataset", "metric"} <= values.keys() else {}
+    given = (p for p in query.parameters if p.name in values and p.name not in terms)
+    return query.bind({**terms, **{p.name: _term(store, p, values[p.name]) for p in given}})
 
 
-def run_canned(store: Store, query: CannedQuery, values: Mapping[str, object]) -> Answer:
-    return store.query(bound_text(store, query, values))
+def _board_terms(store: Store, iris: Iris, values: Mapping[str, object]) -> dict[str, Term]:
+    """The names are matched together, since "F1" on one dataset is "F1 score" on another."""
+    task = str(values["task"]) if "task" in values else None
+    on_dataset = boards_of_dataset(store, iris, str(values["dataset"]))
+    name = narrow(on_dataset, task, str(values["metric"]))[0].name
+    return {part: Literal(text) for part, text in name._asdict().items() if part in values}
 
 
 def _term(store: Store, parameter: Parameter, value: object) -> Term:

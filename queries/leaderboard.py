@@ -18,10 +18,10 @@ from kg.ontology.namespaces import DCTERMS
 from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Direction, Kind, LeaderboardName, Role, Split
 from kg.ontology.store import Answer, Store
-from kg.ontology.terms import decimal_text, split_items, term_text
+from kg.ontology.terms import split_items, term_text
 from kg.queries import boards
 from kg.queries.boards import PREFIXES, Board
-from kg.queries.scale import factors
+from kg.queries.scale import on_one_scale
 
 _SCORES = f"""{PREFIXES}PREFIX dcterms: <{DCTERMS.namespace}>
 SELECT DISTINCT * WHERE {{
@@ -68,7 +68,7 @@ class RankedRow:
     confidence: float | None
     reviewed: bool
     rescaled: bool = False
-    """The paper gave a share where the others give per cent, so `value` is 100 times that."""
+    """The graph has it as a share among percentages, or in another unit than the others."""
     url: str | None
     code_urls: tuple[str, ...]
     score_iri: str
@@ -214,19 +214,9 @@ def _row(found: dict[str, Any]) -> RankedRow:
 
 
 def _on_one_scale(rows: list[RankedRow], board: Board) -> list[RankedRow]:
-    scores = [((r.paper_iri, r.imported_from), r.value, "%" in r.printed) for r in rows]
-
-    def times(number: Decimal | None, factor: int) -> Any:
-        return number and Decimal(decimal_text(number * factor))
-
-    return [
-        row
-        if factor == 1
-        else replace(
-            row, value=times(row.value, factor), spread=times(row.spread, factor), rescaled=True
-        )
-        for row, factor in zip(rows, factors(board.name.metric, scores), strict=True)
-    ]
+    reporters = [(row.paper_iri, row.imported_from) for row in rows]
+    scaled = zip(on_one_scale(board.name.metric, rows, reporters), rows, strict=True)
+    return [row if row is given else replace(row, rescaled=True) for row, given in scaled]
 
 
 def _filters(

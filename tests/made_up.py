@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from hypothesis import HealthCheck, Phase, settings
 
+from kg.graph import open_store
 from kg.ontology.metrics import metric_direction
 from kg.ontology.namespaces import PROV
 from kg.ontology.records import CatalogEntry, Evidence, Leaderboard, Paper, PaperRecord, Result, Run
@@ -134,3 +135,9 @@ def quads(graph):
         for triple in graph.store.triples(name)
         if triple[1] != PROV.endedAtTime
     }
+
+
+def store_of(*records, location=":memory:", **options):
+    graph = open_store(location, **options)
+    graph.add_all(records)
+    return graph

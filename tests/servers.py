@@ -1,14 +1,16 @@
 """Real Oxigraph and Virtuoso servers on loopback, one of each for the whole test run."""
 
 import atexit
-import itertools
 import shutil
 import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import contextmanager, suppress
 from functools import cache
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -18,18 +20,11 @@ USER, PASSWORD = "loader", "made-up-password"
 VIRTUOSO_ROW_CAP = 10_000
 START_SECONDS = 120
 
-_bases = itertools.count()
-
 
 def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
-
-
-def new_base():
-    """Keeps the graphs of one test apart from those of the others."""
-    return f"https://example.org/kg{next(_bases)}/"
 
 
 def _program(name, package):
@@ -97,3 +92,44 @@ def empty(name, monkeypatch):
     store.write([Replace(graph, ()) for graph in graphs])
     store.close()
     return url
+
+
+class _Gate(BaseHTTPRequestHandler):
+    def _pass_on(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.is_write = self.command == "PUT" or self.body.startswith(b"update=")
+        if self.is_write:
+            self.server.writes.append(f"{self.command} {self.path.partition('?')[0]}")
+        status, headers, content = self.server.rule(self) or self.forward()
+        with suppress(OSError):
+            self.send_response(status)
+            for name, value in {**headers, "Content-Length": len(content)}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(content)
+
+    do_GET = do_POST = do_PUT = _pass_on
+
+    def forward(self):
+        kept = {k: v for k, v in self.headers.items() if k.lower() in ("accept", "content-type")}
+        reply = requests.request(self.command, oxigraph() + self.path, data=self.body, headers=kept)
+        return reply.status_code, {"Content-Type": reply.headers.get("Content-Type")}, reply.content
+
+    def log_message(self, *details):
+        pass
+
+
+@contextmanager
+def gate(rule=lambda request: None):
+    """Oxigraph behind a proxy, for the logins and faults that it lacks. Notes each write.
+
+    `rule` gives the status, headers and content of a reply, or None to pass the request on.
+    """
+    with HTTPServer(("127.0.0.1", 0), _Gate) as server:
+        server.rule, server.writes = rule, []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()

@@ -1,9 +1,12 @@
 """The options that every command with a store shares."""
 
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+from kg.cli.console import progress_bar
 
 if TYPE_CHECKING:
     from kg.graph import KnowledgeGraph
@@ -41,3 +44,13 @@ def open_graph(
     from kg.graph import open_store
 
     return open_store(store, create=create, base_iri=base_iri)
+
+
+def with_bar(description: str) -> Callable[[Sequence[Any]], Iterator[Any]]:
+    """For the `progress` argument of the store's long operations."""
+
+    def track(items: Sequence[Any]) -> Iterator[Any]:
+        with progress_bar() as bar:
+            yield from bar.track(items, description=description)
+
+    return track

@@ -20,7 +20,7 @@ from kg.ontology.store import Answer, Change, Replace, complete
 from kg.ontology.terms import Triple, ntriples, term_text
 
 SUSPICIOUSLY_ROUND = 50
-"""Some servers cap an answer without saying so. One with a multiple of this many rows is counted."""
+"""Some servers cap answers silently, so one with a multiple of this many rows is counted."""
 MAX_PAGED_ROWS = 5_000_000
 SUBJECTS_PER_QUERY = 100
 

@@ -1,6 +1,7 @@
 """`kg leaderboard`: a ranking."""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -53,6 +54,9 @@ def leaderboard(
         DirectionChoice | None, typer.Option(help="Which way is better, if the store errs.")
     ] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="At most this many rows.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also draw it over time, as SVG or PNG.")
+    ] = None,
     format: Annotated[RowFormat, typer.Option("--format", "-f")] = RowFormat.TABLE,
     output: OutputOption = None,
     store: StoreOption = DEFAULT_STORE,
@@ -78,6 +82,10 @@ def leaderboard(
             direction=direction.value if direction else None,
             limit=limit,
         )
+    if plot:
+        from kg.chart import plot_ranking
+
+        plot_ranking(ranking, plot)
     with text_output(output) as stream:
         write_ranking(ranking, format, stream)
         stream.flush()

@@ -1,17 +1,15 @@
 """`kg push`: the store's graphs to a SPARQL server."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kg.cli.console import progress_bar, report
-from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
+from kg.cli.console import report
+from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph, with_bar
 from kg.rows import RowFormat, write_rows
 
 if TYPE_CHECKING:
-    from rdflib import URIRef
-
     from kg.loaders.push import PushPlan
 
 
@@ -57,7 +55,7 @@ def push(
             dry_run=dry_run,
             resend=resend,
             force=force,
-            progress=_with_bar,
+            progress=with_bar("Sending papers"),
             preset=preset,
             query_url=query_url,
             update_url=update_url,
@@ -69,15 +67,11 @@ def push(
         write_rows(_changes(plan), ("change", "graph"), format)
     report(
         f"{'Would push' if dry_run else 'Pushed and verified'}: {len(plan.new)} new papers, "
-        f"{len(plan.changed)} changed, {len(plan.removed)} removed, {len(plan.unchanged)} unchanged."
+        f"{len(plan.changed)} changed, {len(plan.removed)} removed, "
+        f"{len(plan.unchanged)} unchanged."
     )
     if dry_run and plan.looks_like_another_store:
         report("That removes most papers there, and so would need --force.")
-
-
-def _with_bar(graphs: "Sequence[URIRef]") -> "Iterator[URIRef]":
-    with progress_bar() as bar:
-        yield from bar.track(graphs, description="Sending papers")
 
 
 def _changes(plan: "PushPlan") -> Iterator[dict[str, str]]:

@@ -142,3 +142,5 @@ def _write_answer(answer: "Answer", format: str | None, output: Path | None) -> 
         rows = [dict(zip(columns, map(plain, t), strict=True)) for t in answer.triples]
     with text_output(output) as stream:
         write_rows(rows, columns, format or RowFormat.TABLE, stream)
+    if not rows:
+        report("No rows.")

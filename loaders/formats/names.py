@@ -1,0 +1,75 @@
+"""The names of the formats, and which one a file has."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from kg.ontology.errors import KgError, UsageError
+
+RDF_NAMES = ("turtle", "trig", "ntriples", "nquads", "jsonld", "rdfxml")
+RECORD_NAMES = ("jsonl", "csv", "tsv", "pwc", "nlp-progress", "annotations")
+IMPORT_FORMATS = (*RDF_NAMES, *RECORD_NAMES)
+
+_SYNONYMS = {
+    "ttl": "turtle", "nt": "ntriples", "nq": "nquads", "rdf": "rdfxml", "xml": "rdfxml",
+    "owl": "rdfxml", "ndjson": "jsonl", "paperswithcode": "pwc",
+    "evaluationtables": "pwc", "md": "nlp-progress", "markdown": "nlp-progress",
+    "resultsannotation": "annotations",
+}  # fmt: skip
+_SIGNS = (
+    ("jsonld", r'\A\s*(?:\[\s*)?\{\s*"@'),
+    ("jsonl", r'\A\s*\{[^\n]*"source"\s*:'),
+    ("pwc", r"\A\s*(?:\[\s*[{\]]|\{)"),
+    ("annotations", r"^[^\t#\n]+\t[^\t#\n]+#[^\t#\n]+#[^\t\n]+#"),
+    ("rdfxml", r"\A\s*<(?:\?xml|rdf:RDF)"),
+    ("nquads", r"^<\w+:[^<>\s]+> <\w+:[^<>\s]+> "),
+    ("trig", r"^(?:@prefix|PREFIX) "),
+    ("nlp-progress", r"^\|? ?:?---+:? ?\|"),
+)
+"""What a file's beginning tells, where its suffix leaves a doubt."""
+
+
+def find_format(name: str, formats: Sequence[str]) -> str | None:
+    """Takes "N-Quads", "json-ld", "ttl" and the like."""
+    key = "".join(filter(str.isalnum, name.lower()))
+    found = {format.replace("-", ""): format for format in formats}.get(key) or _SYNONYMS.get(key)
+    return found if found in formats else None
+
+
+def require_format(name: str, formats: Sequence[str]) -> str:
+    if found := find_format(name, formats):
+        return found
+    raise UsageError(f'there is no format "{name}" here; there are: {", ".join(formats)}')
+
+
+def format_suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def detect_format(path: Path) -> str:
+    head = beginning(path).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
+    if not head.strip():
+        raise KgError(f"{path}: empty")
+    if head.startswith("%PDF"):
+        raise UsageError(f"{path} is a paper; `kg build` reads those")
+    suffix = format_suffix(path)
+    by_suffix = "pwc" if suffix == ".json" else find_format(suffix, IMPORT_FORMATS)
+    if by_suffix not in (None, "pwc", "tsv"):
+        return by_suffix
+    lines = head.replace("\r", "\n")
+    by_content = (name for name, sign in _SIGNS if re.search(sign, lines, re.MULTILINE))
+    return next(by_content, by_suffix or "csv")
+
+
+def beginning(path: Path, size: int = 1 << 16) -> bytes:
+    with path.open("rb") as file:
+        head = file.read(size)
+    if not head.startswith(b"\x1f\x8b"):
+        return head
+    try:
+        with gzip.open(path) as packed:
+            return packed.read(size)
+    except (OSError, EOFError, zlib.error) as error:
+        raise KgError(f"{path}: the gzip data is damaged: {error}") from None

@@ -1,0 +1,138 @@
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import permutations
+
+import pyoxigraph
+import pytest
+
+from kg.graph import open_store
+from kg.loaders.embedded import EmbeddedStore
+from kg.ontology.errors import KgError, UsageError
+from kg.ontology.namespaces import KG, RDF
+from kg.ontology.store import Replace
+from kg.ontology.terms import to_term
+from tests.made_up import QA, entry, imported, library, quads, record, result, store_of
+
+
+def count(graph, what):
+    return {row["what"]: row["count"] for row in graph.query("statistics").rows}[what]
+
+
+def test_loading_again_or_renamed_changes_no_count():
+    graph = store_of(*library())
+    before = graph.query("statistics").rows
+    graph.add_all([*library(), replace(library()[0], source="renamed.pdf")])
+    assert graph.query("statistics").rows == before
+
+
+def test_the_graph_does_not_depend_on_the_order_of_loading():
+    twins = [
+        record(n, result("A", "1", **name), catalog=[entry(name, origin=origin)])
+        for n, name, origin in [
+            (1, {**QA, "task": "Unspecified", "dataset": "SQuAD 1.1"}, "discovered"),
+            (2, {**QA, "task": "Reading", "metric": "F1 score"}, "discovered"),
+            (3, QA, "model"),
+        ]
+    ]
+    expected = quads(store_of(*twins))
+    for order in permutations(twins):
+        graph = store_of()
+        for each in order:
+            graph.add(each)
+        assert quads(graph) == expected
+    graph.remove("2001.00003")
+    assert quads(graph) == quads(store_of(*twins[:2]))
+
+
+@pytest.mark.parametrize("number", range(5))
+def test_removing_a_paper_leaves_no_trace(number):
+    graph, rest = store_of(*library()), library()
+    graph.remove(rest.pop(number).paper.title)
+    assert quads(graph) == quads(store_of(*rest))
+
+
+def test_a_paper_keeps_its_iri_when_a_better_id_turns_up():
+    graph = store_of()
+    first = graph.add(record(1, result("A", "1"), arxiv_id=None))
+    assert graph.add(record(1, result("A", "1"), sha256="f" * 64)) == first
+    assert str(graph.find_paper("https://arxiv.org/abs/2001.00001v2")) == first
+
+
+def test_an_older_version_and_a_failed_record_replace_nothing():
+    graph = store_of(record(1, result("A", "2"), arxiv_version=2))
+    before = quads(graph)
+    assert graph.add(record(1, result("A", "1"), arxiv_version=1)) is None
+    assert graph.add(replace(record(1), error="cut short")) is None
+    assert quads(graph) == before
+
+
+def test_an_import_and_an_extraction_share_a_paper_and_leave_each_other_alone():
+    graph = store_of(imported(1, result("B", "2"), arxiv_id=None), record(1, result("A", "1")))
+    assert (count(graph, "papers"), count(graph, "results")) == (1, 2)
+    assert graph.remove_source("other-site.json") == 1
+    assert [r.model for each in graph.records() for r in each.results] == ["A"]
+
+
+def test_names_that_differ_stay_apart_and_ours_is_never_shared():
+    cited = {"role": "baseline", "citation": "Author et al. (2018)"}
+    models = [result(name, "1", **cited) for name in ("BERT", "BERT+", "BERT++", "Ours")]
+    assert count(store_of(record(1, *models), record(2, *models)), "models") == 3 + 2
+
+
+def test_reading_never_creates_a_store(tmp_path):
+    with pytest.raises(KgError, match="there is no store"):
+        open_store(tmp_path / "none", create=False)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_folder_of_other_files_is_not_taken(tmp_path):
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(UsageError, match="holds other files"):
+        open_store(tmp_path)
+
+
+def test_a_store_remembers_its_base(tmp_path):
+    store_of(*library()[:1], location=tmp_path, base_iri="https://example.org/kg").close()
+    with open_store(tmp_path) as graph:
+        assert graph.iris.base == "https://example.org/kg/"
+    with pytest.raises(UsageError, match="has the base IRI"):
+        open_store(tmp_path, base_iri="https://example.org/other/")
+
+
+def test_a_newer_store_is_refused_with_both_versions(tmp_path):
+    with open_store(tmp_path) as graph:
+        about = [(graph.iris.under(""), KG.formatVersion, to_term(99))]
+        graph.store.write([Replace(graph.iris.about_graph, about)])
+    with pytest.raises(KgError, match=r"format 99.*up to 1"):
+        open_store(tmp_path)
+
+
+def test_a_locked_store_is_explained(tmp_path):
+    with open_store(tmp_path) as graph, graph.store.hold(write=True):
+        other = EmbeddedStore(tmp_path, patience=0.1)
+        with pytest.raises(KgError, match="locked by another process"):
+            other.graphs("")
+
+
+def test_another_process_gets_its_turn_while_the_store_is_open(tmp_path):
+    with store_of(*library(), location=tmp_path) as graph:
+        before = graph.store.revision()
+        command = [sys.executable, "-m", "kg", "remove", "2001.00001", "--store", tmp_path]
+        subprocess.run(command, check=True)
+        assert count(graph, "papers") == 4
+        assert graph.store.revision() != before
+
+
+@pytest.mark.parametrize("state", ["memory", "writing", "reading"])
+def test_a_snapshot_opens_by_itself(tmp_path, state):
+    graph = store_of(*library(), location=":memory:" if state == "memory" else tmp_path / "store")
+    if state == "reading":
+        graph.close()
+        graph = open_store(tmp_path / "store")
+    with graph:
+        graph.store.snapshot(tmp_path / "copy")
+        graph.remove("2001.00001")
+    copy = pyoxigraph.Store.read_only(str(tmp_path / "copy"))
+    pattern = map(pyoxigraph.NamedNode, (RDF.type, KG.Paper))
+    assert len(list(copy.quads_for_pattern(None, *pattern))) == 5
