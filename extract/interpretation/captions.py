@@ -104,6 +104,8 @@ class Caption:
         if self.datasets:
             is_sole = len(self.datasets) == 1
             sureness = 0.97 if self._lead_datasets else 0.78
+            if not self._paper.datasets.is_attested(self.datasets[0].split(" → ")[-1]):
+                sureness *= 0.88
             return Guess(self.datasets[0], sureness if is_sole else 0.4, "caption")
         if self.is_averaged:
             return None

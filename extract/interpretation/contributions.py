@@ -102,6 +102,12 @@ class Contributions:
                     and _SIZE_SUFFIX.fullmatch(token, len(key))
                 ):
                     return name
+        for name in self.models.values():
+            # `FooNet` in `FooNetLite`, where a capital shows that the name has ended.
+            if len(name) > _SHORT_NAME + 1 and is_coined(name) and label.startswith(name):
+                rest = label[len(name) :]
+                if rest[:1].isupper() and (name[-1].islower() or rest[1:2].islower()):
+                    return name
         return self.short_names.get(name_key(label))
 
 

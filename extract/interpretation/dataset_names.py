@@ -57,6 +57,7 @@ _TRAILING_WORDS = re.compile(
 )
 _DATA_FOLLOWS = re.compile(r" (?:data ?set|benchmark|corpus|database|test|val|dev)")
 _PLURAL = re.compile(r" (?:data ?sets|benchmarks|tasks|corpora)")
+_AROUND_NAME = re.compile(r"^The (?=.* [Dd]ata)| (?:[Dd]ata ?sets?|[Bb]enchmark)$")
 _HARDWARE = re.compile(r"GPU|CPU|TPU|NVIDIA|RTX|\b[AVH][18]00\b|Jetson|Table|Fig")
 _SPLIT_SUFFIX = re.compile(r"-(?:test|val|dev)$", re.IGNORECASE)
 _TRANSFER = re.compile(r" ?(?:→|⇒|->|-to-| to ) ?")
@@ -91,7 +92,12 @@ class DatasetNames:
             if not self.glossary.is_concept(name.split()[-1]):
                 self.declare(name)
 
+    def is_attested(self, name: str) -> bool:
+        """Whether a catalogue or the paper's text says that this is a dataset."""
+        return name_key(name) in self._declared or self.vocabulary.dataset(name) is not None
+
     def declare(self, name: str) -> None:
+        name = bare_name(name)
         self._declared.setdefault(name_key(name), name)
         self._runs.clear()
 
@@ -125,6 +131,7 @@ class DatasetNames:
 
     def spelling(self, name: str) -> str:
         """The usual spelling of a name that is taken for a dataset on other grounds."""
+        name = bare_name(name)
         known = self.vocabulary.dataset(name)
         return (
             known.name
@@ -192,6 +199,8 @@ class DatasetNames:
                     and not self.vocabulary.dataset(name)
                 ):
                     return
+                if lexicon.TASK_WORDS.match(text, end + 1) and not self.vocabulary.dataset(name):
+                    return
             if not mention or mention.for_training:
                 return
             yield mention
@@ -234,6 +243,11 @@ class DatasetNames:
         if stem and is_coined(stem[1]) and self.lookup(stem[1]):
             return word
         return word if re.search(r"\w-?Bench(?:-\w+)?$", word) else None
+
+
+def bare_name(name: str) -> str:
+    """`X` for `The X Dataset`, so that all papers give it one name."""
+    return _AROUND_NAME.sub("", name) or name
 
 
 def _mention(name: str, start: int, end: int, text: str) -> DatasetMention:
@@ -288,4 +302,6 @@ def _is_metric(name: str) -> bool:
 def _could_be_dataset(name: str) -> bool:
     if len(name) < 2 or not name[0].isalnum() or name.isdigit() or _NO_DATASET.fullmatch(name):
         return False
-    return not (lexicon.MODEL_FAMILY.match(name) or _is_metric(name))
+    return not (
+        lexicon.MODEL_FAMILY.match(name) or lexicon.LANGUAGE.fullmatch(name) or _is_metric(name)
+    )

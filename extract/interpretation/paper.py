@@ -77,7 +77,7 @@ class PaperContext:
         return False, None
 
     def main_method(self, in_tables: Container[str | None] = ()) -> str | None:
-        """What `Ours` stands for. A method without a name goes by its authors, as others cite it."""
+        """What `Ours` stands for. A method without a name goes by its authors."""
         titled = name_key(self.title.partition(":")[0]) if ":" in self.title else ""
 
         def rank(name: str) -> tuple[bool, bool, bool, bool, int]:

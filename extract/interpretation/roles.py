@@ -146,7 +146,9 @@ def _decide_by_label(entrant: Entrant, foreign: set[str], paper: PaperContext) -
         elif "baseline" in text.lower() and not is_combined:
             _set(entrant, "ablation", 0.5, "the authors' own baseline")
         else:
-            _set(entrant, "own", 0.98 if entrant.says_ours else 0.96, reason)
+            in_front = f"{paper.title} {paper.document.abstract}".casefold()
+            is_sure = entrant.says_ours or (own_name or "").casefold() in in_front
+            _set(entrant, "own", 0.98 if is_sure else 0.86, reason)
     elif entrant.is_cited or (text and name_key(text) in foreign):
         _set(entrant, "baseline", 0.97, "cited")
     elif entrant.base and entrant.base.role in ("own", "ablation"):
@@ -199,7 +201,7 @@ def _decide_comparison(layout: Layout, entrants: list[Entrant], paper: PaperCont
             _set(entrant, "own", 0.65, "the only model of the table")
     elif any(entrant.role == "own" for entrant in entrants):
         _add_own_neighbours(layout, entrants)
-    elif not is_study:
+    elif entrants and not is_study:
         _guess_own(entrants, paper)
     has_own = any(entrant.role == "own" for entrant in entrants)
     for entrant in entrants:
@@ -252,6 +254,9 @@ def _guess_own(entrants: list[Entrant], paper: PaperContext) -> None:
     if shaded and 3 * len(shaded) <= len(entrants) and not any(e.certainty for e in shaded):
         for entrant in shaded:
             _set(entrant, "own", 0.8, "uncited and shaded")
+        return
+    if not entrants[-1].label.strip() and sum(not e.label.strip() for e in entrants) == 1:
+        _set(entrants[-1], "own", 0.55, "last, with a name that is set as a logo or formula")
         return
     uncited: list[Entrant] = []
     for entrant in reversed(entrants):

@@ -37,7 +37,8 @@ _CHANGE_BEFORE = re.compile(
     re.IGNORECASE,
 )
 _CHANGE_AFTER = re.compile(
-    r" ?\((?:absolute|relative)|(?:(?!on |and |with |while |which )[\w@.%/-]+ |\s){0,4}?(?:improvements?|gains?|increases?|"
+    r" ?\((?:absolute|relative)|"
+    r"(?:(?!on |and |with |while |which )[\w@.%/-]+ |\s){0,4}?(?:improvements?|gains?|increases?|"
     r"reductions?|lift|drops?|higher|lower|"
     r"better|worse|more|less|fewer|absolute|relative(?:ly)?|points?|boosts?|margin|faster|above|"
     r"below|decrease)\b|"
@@ -96,7 +97,7 @@ def _read_sentence(
         dataset, sureness = _dataset_of(position, numbers, datasets)
         metric, is_beside = _metric_of(position, numbers, _blanked(text, datasets))
         if dataset and metric:
-            sureness *= 1.0 if is_beside or len(numbers) > 1 else 0.8
+            sureness *= 1.0 if is_beside or len(numbers) > 1 else 0.7
             sureness *= 1.0 if _is_tested_on(dataset, number, text) else 0.6
             yield StatedScore(
                 sentence=sentence.strip(),

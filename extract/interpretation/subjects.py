@@ -20,6 +20,10 @@ _MERE_HEADING = re.compile(
     r"models?|methods?|values?|evaluation|(?:target )?(?:languages?|domains?))",
     re.I,
 )
+_SETTING_NAME = re.compile(
+    r"(?:level|ratio|rate|size|length|budget|horizon|labels|steps|scale|factor|samples)s?$|^(?:#|num)",
+    re.IGNORECASE,
+)
 _TICKS = {"✓": "yes", "✔": "yes", "√": "yes", "✗": "no", "✘": "no", "×": "no"}
 _CONDITION_KEYS = {
     "extra data": re.compile(r"extra|external|additional", re.IGNORECASE),
@@ -72,9 +76,10 @@ def read_subject(along: Path, line: Line, caption: Caption, paper: PaperContext)
     subject = Subject(conditions=dict(caption.conditions))
     named = _Named()
     for path, is_along in ((along, True), (across, False)):
-        for header in _without_groups(path):
+        for header in _without_groups(_take_named_setting(path, subject)):
             _read_header(header, subject, named, paper, is_along=is_along)
     _place_unknown(named, caption, paper)
+    named.datasets = [_against_caption(guess, caption, paper) for guess in named.datasets]
     texts = [header.label.text for header in (*along, *across)]
     named.subsets.sort(key=lambda name: next((i for i, x in enumerate(texts) if name in x), 0))
     _choose_dataset(named, subject, caption)
@@ -94,6 +99,18 @@ def read_subject(along: Path, line: Line, caption: Caption, paper: PaperContext)
     )
     subject.is_score = not is_count and _is_score(across, named, caption)
     return subject
+
+
+def _take_named_setting(path: Path, subject: Subject) -> Path:
+    """`Noise level` above `25` is one condition. Gives back the other headers."""
+    if len(path) < 2:
+        return path
+    (outer, level), (inner, _) = path[-2:]
+    is_plain = level.holds is Holds.UNKNOWN and level.axis == "column" and outer.rest == outer.text
+    if is_plain and _SETTING_NAME.search(outer.text) and is_setting(inner.text):
+        subject.conditions[outer.text.lower()] = inner.text
+        return path[:-2]
+    return path
 
 
 def _without_groups(path: Path) -> Path:
@@ -306,6 +323,15 @@ def _looks_like_dataset(name: str, caption: Caption, paper: PaperContext) -> boo
     if paper.vocabulary.dataset(name) or paper.dataset_like(name):
         return True
     return is_coined(name) and len(name_key(name)) >= _LEAST_NAME_LENGTH and not has_word(name)
+
+
+def _against_caption(dataset: Guess, caption: Caption, paper: PaperContext) -> Guess:
+    """A caption that lists other datasets casts doubt on a header that nothing else vouches for."""
+    if not caption.datasets or paper.datasets.is_attested(dataset.name):
+        return dataset
+    if dataset.name in caption.text or paper.dataset_like(dataset.name):
+        return dataset
+    return dataset._replace(certainty=0.75 * dataset.certainty)
 
 
 def _choose_dataset(named: _Named, subject: Subject, caption: Caption) -> None:
