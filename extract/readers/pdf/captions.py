@@ -15,6 +15,7 @@ LABEL = re.compile(
     r"|Figure|FIGURE|Fig\.?|FIG\.?|(?P<listing>Algorithm|Listing)|图|圖)"
     rf" ?(?P<number>{_NUMBER})(?![A-Za-z\d]|-[a-z])(?P<mark> ?[:.|：—–]| -(?= ))? ?"
 )
+SUBCAPTION = re.compile(r"\(([a-z])\)(?: |$)|([a-z])\) ")
 CONTINUED = re.compile(r"(?i)\(?\bcont(?:inued|\.|[’']?d)")
 _SENTENCE_GOES_ON = re.compile(r"[a-z,;)\]]|\([a-z]+\)(?:$|[.,]| [a-z])|& ")
 _LINE_PITCH, _WIDE_PITCH = 1.55, 2.1
@@ -162,6 +163,8 @@ def _reads_on(lines: list[Line], line: Line, after_label: bool, layout: Layout) 
     found = LABEL.match(line.text)
     if found and found["mark"] and last.text.endswith("."):
         return False
+    if last.text.endswith(".") and _is_title_of_part(line, layout):
+        return False
     fills_measure = abs(line.right - box.right) < 1.5 and abs(line.left - box.left) < 1.5
     if not is_evenly_spaced(line) and not fills_measure:
         return False
@@ -176,6 +179,16 @@ def _reads_on(lines: list[Line], line: Line, after_label: bool, layout: Layout) 
         if room > line.words[0].width + (3 if centred else 1) * line.size:
             return centred and line.text.isupper()
     return centred or -1.5 < line.left - box.left < 6 * line.size or line in layout.prose
+
+
+def _is_title_of_part(line: Line, layout: Layout) -> bool:
+    """Such as `(a) Accuracy`, centred on the rule under it."""
+    return bool(SUBCAPTION.match(line.text)) and any(
+        0 < rule.middle - line.baseline < 1.3 * line.size
+        and abs(rule.centre - line.phrases(0.9)[0].centre) < 2
+        and rule.width > line.phrases(0.9)[0].width + 2
+        for rule in layout.horizontals
+    )
 
 
 def _ruled_between(above: Line, below: Line, layout: Layout) -> bool:

@@ -5,16 +5,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
 
 from kg.extract.readers.pdf.geometry import Rect, enclose
-from kg.extract.readers.pdf.words import CELL_GAP, Line, Word, line_of
+from kg.extract.readers.pdf.tight import cut_tight_rows, is_aligned
+from kg.extract.readers.pdf.words import CELL_GAP, Line, Word, baselines, line_of
 
 _STARTS_NUMBER = re.compile(r"[-−–]?\d*\.\d|[-–—]$")
 _ENDS_NUMBER = re.compile(r"\d\.\d+[%)*∗†‡]*$")
+_FIGURE = re.compile(r"\d[\d.,]*[%kKMGB]?(?:\([\d.%+\-]+\))?$")
+_THOUSANDS = re.compile(r"\d{1,3} \d{3}(?!\d)")
 _ANNEX = re.compile(r"[±(\[↑↓/]|\+/?-")
 """How a spread, a gain or a citation starts, which belong to the cell on their left."""
-_USUAL_SPACE = 0.3
 _OVERHANG = 0.8
 """By how many points a cell may reach over a separator without spanning it."""
 
@@ -43,23 +44,12 @@ def _covered(separators: list[float], rect: Rect) -> tuple[int, int]:
 
 def find_columns(lines: list[Line], verticals: list[Rect]) -> tuple[Columns, list[list[Line]]]:
     """The columns, and for each baseline the phrases on it, cut where the columns part."""
-    rows = [_phrases(row, verticals) for row in _baselines(lines)]
+    rows = [_phrases(row, verticals) for row in baselines(lines)]
     columns = _columns(rows, verticals)
-    space = _usual_space(rows)
-    recut = [[part for phrase in row for part in _recut(phrase, columns, space)] for row in rows]
+    recut = cut_tight_rows(rows, columns.extents)
     if sum(map(len, recut)) > sum(map(len, rows)):
         columns = _columns(recut, verticals)
     return columns, recut
-
-
-def _baselines(lines: list[Line]) -> list[list[Line]]:
-    rows: list[list[Line]] = []
-    for line in sorted(lines, key=lambda line: line.baseline):
-        if rows and line.baseline - rows[-1][0].baseline < 0.3 * line.size:
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    return rows
 
 
 def _phrases(row: list[Line], verticals: list[Rect]) -> list[Line]:
@@ -83,6 +73,8 @@ def _parted(left: Word, right: Word, walls: list[float]) -> bool:
         return True
     if right.size < 0.9 * left.size or right.text in "-–—" or left.text in "-–—":
         return left.text == right.text
+    if _FIGURE.match(left.text) and _FIGURE.match(right.text) and left.text[-1] != ",":
+        return not _THOUSANDS.match(f"{left.text} {right.text}")
     return bool(_ENDS_NUMBER.search(left.text) and _STARTS_NUMBER.match(right.text))
 
 
@@ -98,6 +90,7 @@ def _columns(rows: list[list[Line]], verticals: list[Rect]) -> Columns:
 def _separators(rows: list[list[Line]], verticals: list[Rect]) -> list[float]:
     """The fewest places such that every gap between two phrases of a row holds one."""
     beside = [gap for pair in _overlapping(rows) for gap in _gaps_across(*pair)]
+    beside += _gaps_after_turned_labels(rows)
     rows = [row for row in rows if len(row) > 1]
     gaps = beside + [
         _Gap(a.right, b.left, a.is_numeric and b.is_numeric and not _ANNEX.match(b.text))
@@ -149,6 +142,15 @@ def _gaps_across(one: list[Line], other: list[Line]) -> Iterator[_Gap]:
             yield _Gap(a.right, b.left, False)
 
 
+def _gaps_after_turned_labels(rows: list[list[Line]]) -> Iterator[_Gap]:
+    """A label that runs up the side of several rows has its own column, however few say so."""
+    for label in (row[0] for row in rows if row[0].angle):
+        beside = [row[0] for row in rows if label.top < row[0].middle < label.bottom]
+        beside = [cell for cell in beside if not cell.angle and cell.left > label.right]
+        if len(beside) > 1:
+            yield from (_Gap(label.right, cell.left, True) for cell in beside)
+
+
 def _without_annexes(separators: list[float], rows: list[list[Line]]) -> list[float]:
     """Spreads, gains and citations that are set apart, with no header, are not a column."""
     owned: list[list[Line]] = [[] for _ in range(len(separators) + 1)]
@@ -182,39 +184,3 @@ def _extent(sure: list[Line], unsure: list[Line]) -> Rect | None:
         return enclose(unsure) if unsure else None
     box = enclose(sure)
     return enclose([box, *(phrase for phrase in unsure if is_aligned(phrase, box))])
-
-
-def is_aligned(phrase: Rect, column: Rect) -> bool:
-    offsets = phrase.left - column.left, phrase.centre - column.centre, phrase.right - column.right
-    return min(map(abs, offsets)) < 1
-
-
-def _usual_space(rows: list[list[Line]]) -> float:
-    spaces = [
-        (b.left - a.right) / a.size
-        for row in rows
-        for a, b in pairwise(row[0].words)
-        if a.text[-1].isalpha()
-    ]
-    return min(median(spaces), 0.36) if spaces else _USUAL_SPACE
-
-
-def _recut(phrase: Line, columns: Columns, space: float) -> list[Line]:
-    """In a tight table, neighbouring cells stand hardly more than a space apart."""
-    first, last = columns.covered_by(phrase)
-    if first == last or phrase.angle:
-        return [phrase]
-    for index, (a, b) in enumerate(pairwise(phrase.words), start=1):
-        head, tail = line_of(phrase.words[:index]), line_of(phrase.words[index:])
-        for left, right in pairwise(columns.extents[first : last + 1]):
-            if a.right > right.left + 0.5 or b.left < left.right - 0.5:
-                continue
-            wide = b.left - a.right > (1.45 if a.text[-1] in ".:," else 1.25) * space * phrase.size
-            reaches = head.shared_width(left) > 0 and tail.shared_width(right) > 0
-            fits = is_aligned(head, left) and any(
-                is_aligned(line_of(tail.words[:end]), right)
-                for end in range(1, len(tail.words) + 1)
-            )
-            if reaches and (wide or (fits and b.left - a.right > 1.05 * space * phrase.size)):
-                return [head, *_recut(tail, columns, space)]
-    return [phrase]

@@ -34,6 +34,8 @@ class Drawing:
     shades: list[Rect] = field(default_factory=list)
     pictures: list[Rect] = field(default_factory=list)
     """Images, curves and slanted lines."""
+    figures: list[Rect] = field(default_factory=list)
+    """The frames of embedded drawings, whose text and lines are listed with the page's own."""
     _dark: list[Rect] = field(default_factory=list)
 
     def add_filled(self, rect: Rect, lightness: float) -> None:

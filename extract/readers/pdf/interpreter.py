@@ -293,6 +293,7 @@ class _Interpreter:
         if _is_picture(stream, frame, self.drawing):
             self.drawing.pictures.append(frame)
             return
+        self.drawing.figures.append(frame)
         first = len(self.drawing.glyphs)
         self.state = replace(outer, matrix=matrix)
         self.open_figures.append(figure)

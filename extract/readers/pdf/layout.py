@@ -35,6 +35,7 @@ class Layout:
     verticals: list[Rect]
     shades: list[Rect]
     pictures: list[Rect]
+    figures: list[Rect]
     prose: set[Line]
     """The lines that read as running text. Wordy cells are among them."""
     text_size: float
@@ -62,6 +63,7 @@ def lay_out(drawing: Drawing, number: int, angle: int) -> Layout:
         [_mirrored(rule) for rule in _joined(uprights)],
         [shade.turned(angle) for shade in drawing.shades],
         [picture.turned(angle) for picture in drawing.pictures],
+        [figure.turned(angle) for figure in drawing.figures],
         prose,
         median(line.size for line in prose) if prose else 10.0,
         _within_text(horizontals, lines),

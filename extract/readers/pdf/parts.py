@@ -4,13 +4,15 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from kg.extract.readers.pdf.captions import SUBCAPTION
 from kg.extract.readers.pdf.geometry import Rect, enclose
 from kg.extract.readers.pdf.layout import Layout, is_evenly_spaced
-from kg.extract.readers.pdf.walk import SUBCAPTION, Region, is_tabular, row_widths
-from kg.extract.readers.pdf.words import Line, line_of
+from kg.extract.readers.pdf.walk import Region, is_tabular, row_widths
+from kg.extract.readers.pdf.words import Line, baselines, line_of
 
 _STACK_GAP = 5.5
 """Two rules with only this much white between them end one table and start the next."""
+_SCORE = re.compile(r"(?<![\w@.])\d+\.\d")
 _NOTE_START = re.compile(r"(?i)[*∗†‡§¶⋆♦♢◦+#]|notes?\b|\^|abbreviations?\b|source:")
 
 
@@ -51,7 +53,7 @@ def _take_titles(region: Region) -> tuple[list[list[Line]], list[Line]]:
     last: Line | None = None
     for whole in sorted(region.lines, key=lambda line: line.order):
         pieces = _cut_at_letters(whole)
-        if pieces and not _is_between_rules(whole, region):
+        if pieces and (not _is_between_rules(whole, region) or _heads_table(pieces[0], region)):
             titles += [[piece] for piece in pieces]
             last = pieces[-1]
         elif last and _goes_on(last, whole, region.rules):
@@ -97,6 +99,22 @@ def _is_between_rules(line: Line, region: Region) -> bool:
     )
 
 
+def _heads_table(title: Line, region: Region) -> bool:
+    """Whether a lettered line is alone in its row, over a rule and a header of its own."""
+    rules = [r for r in region.rules if 0 < r.middle - title.baseline < 1.3 * title.size]
+    rules = [rule for rule in rules if rule.left < title.centre < rule.right]
+    if not rules:
+        return False
+    near = [line for line in region.lines if line.shared_width(rules[0]) > 0]
+    beside = [line for line in near if line.shared_height(title) > 2]
+    under = [line for line in near if 0 < line.top - title.baseline < 2.2 * title.size]
+    return (
+        all(SUBCAPTION.match(line.text) for line in beside)
+        and sum(len(line.phrases()) for line in under) > 1
+        and not any(_SCORE.search(line.text) for line in under if line.top < under[0].bottom - 2)
+    )
+
+
 def _goes_on(last: Line, line: Line, rules: list[Rect]) -> bool:
     return (
         0 < line.baseline - last.baseline < 1.45 * last.size
@@ -110,7 +128,7 @@ def _goes_on(last: Line, line: Line, rules: list[Rect]) -> bool:
 def _split(part: Part, titles: list[Rect]) -> list[Part]:
     if not part.lines:
         return []
-    halves = _side_by_side(part) or _stacked(part, titles)
+    halves = _side_by_side(part) or _stacked(part, titles) or _at_new_header(part)
     return [piece for half in halves for piece in _split(half, titles)] if halves else [part]
 
 
@@ -143,16 +161,61 @@ def _stacked(part: Part, titles: list[Rect]) -> list[Part]:
         gap = Rect(box.left, lowest.bottom, box.right, item.top)
         lower_is_rule, upper_is_rule = type(item) is Rect, type(lowest) is Rect
         if (
-            (gap.height > _STACK_GAP and lower_is_rule and upper_is_rule)
+            (lower_is_rule and upper_is_rule and _are_of_two_tables(lowest, item))
             or (gap.height > 3 and any(gap.holds(title) for title in titles))
             or (gap.height > 14 and (lower_is_rule or upper_is_rule) and _ends_differ(part, gap))
         ):
             upper, lower = _halves(part, Rect(-1e9, -1e9, 1e9, gap.middle))
-            if upper.lines and lower.lines and len(row_widths(upper.lines)) > 1:
+            goes_on = not titles and _lacks_header(lower) and not _ends_differ(part, gap)
+            if upper.lines and lower.lines and len(row_widths(upper.lines)) > 1 and not goes_on:
                 return [upper, lower]
         if item.bottom > lowest.bottom:
             lowest = item
     return []
+
+
+def _are_of_two_tables(upper: Rect, lower: Rect) -> bool:
+    shifted = abs(upper.left - lower.left) > 5 and abs(upper.right - lower.right) > 5
+    return lower.top - upper.bottom > (1 if shifted else _STACK_GAP)
+
+
+def _lacks_header(part: Part) -> bool:
+    rows = baselines(part.lines)
+    return bool(rows) and len(_scores(rows[0])) > 1
+
+
+def _scores(row: list[Line]) -> list[Line]:
+    cells = [cell for line in row for cell in line.phrases()]
+    return [cell for cell in cells if cell.is_numeric and _SCORE.search(cell.text)]
+
+
+def _at_new_header(part: Part) -> list[Part]:
+    """One frame may hold several tables, each with the same corner and columns of its own."""
+    rows = baselines(part.lines)
+    scores = [_scores(row) for row in rows]
+    data = [index for index, found in enumerate(scores) if found]
+    if not data:
+        return []
+    corners = {_first_cell(row) for row in rows[: data[0]] if len(row[0].phrases()) > 1}
+    for last, following in pairwise(data):
+        if corners.isdisjoint(map(_first_cell, rows[last + 1 : following])):
+            continue
+        above = max((scores[index] for index in data if index <= last), key=len)
+        below = max((scores[index] for index in data[data.index(following) :][:3]), key=len)
+        if len(above) == len(below) and all(
+            a.shared_width(b) > 0.5 * min(a.width, b.width)
+            for a, b in zip(above, below, strict=True)
+        ):
+            continue
+        top = min(line.top for line in rows[last + 1])
+        upper, lower = _halves(part, Rect(-1e9, -1e9, 1e9, top))
+        lower.rules += [rule for rule in upper.rules if rule.top > rows[last][0].bottom][-1:]
+        return [upper, lower]
+    return []
+
+
+def _first_cell(row: list[Line]) -> str:
+    return min(row, key=lambda line: line.left).phrases()[0].text
 
 
 def _ends_differ(part: Part, gap: Rect) -> bool:

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass, field
 
 from kg.extract.readers.pdf.blocks import Block
-from kg.extract.readers.pdf.columns import Columns, is_aligned
+from kg.extract.readers.pdf.columns import Columns
 from kg.extract.readers.pdf.geometry import Rect
+from kg.extract.readers.pdf.tight import is_aligned
 
 _OFF_CENTRE = 6.0
 """Being this many points off centre cancels the merit of spanning one more column."""
@@ -49,6 +50,10 @@ class Lattice:
     def is_free(self, row: int, columns: range) -> bool:
         return not any((row, column) in self.owners for column in columns)
 
+    def holds_numbers(self, column: int) -> bool:
+        cells = [self.owners.get((row, column)) for row in range(len(self.rows))]
+        return sum(1 if cell.is_numeric else -1 for cell in cells if cell) > 0
+
     def rules_above(self, row: int) -> list[Rect]:
         top = self.rows[row - 1].middle if row else -math.inf
         bottom = self.rows[row].middle if row < len(self.rows) else math.inf
@@ -82,11 +87,13 @@ def _row_drawn_in(blocks: list[Block], index: int, drawn_in: dict[Block, int]) -
         return (
             drawn_in[blocks[index + 1]] if _is_near(block, blocks[index + 1]) else block.first_row
         )
+    column = block.first_column
     for before in reversed(blocks[max(index - 4, 0) : index]):
-        if before.last_column < block.first_column and before.middle < block.top:
+        if before.last_column < column and before.middle < block.top:
             return before.first_row
-        if before.last_column >= block.first_column or abs(before.middle - block.middle) > 1:
+        if before.last_column >= column or abs(before.middle - block.middle) > 1:
             break
+        column = before.first_column
     return block.first_row
 
 
@@ -131,7 +138,11 @@ def _row_span(lattice: Lattice, block: Block, free: Span, drawn: int) -> Span:
         if not (fenced and offset(top, bottom) < 0.3):
             lasts = range(block.last_row, bottom + 1)
             return drawn, min(lasts, key=lambda last: offset(drawn, last))
-    is_label = block.first_column <= 1 and not block.is_numeric and len(block.text) > 1
+    is_label = (
+        not block.is_numeric
+        and len(block.text) > 1
+        and (block.first_column == 0 or (block.first_column == 1 and not lattice.holds_numbers(1)))
+    )
     if fenced and offset(top, bottom) < 0.8 and (floats or (is_label and top < block.first_row)):
         return top, bottom
     if drawn > block.last_row and offset(top, drawn) < 1.3 and top < block.first_row:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from kg.extract.readers.pdf.captions import Caption, find_captions
+from kg.extract.readers.pdf.captions import SUBCAPTION, Caption, find_captions
 from kg.extract.readers.pdf.continuation import UNNUMBERED, follow_on, join_continued
 from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.geometry import Rect, enclose
@@ -17,7 +17,7 @@ from kg.extract.readers.pdf.markup import marked_text
 from kg.extract.readers.pdf.parts import Part, split_region
 from kg.extract.readers.pdf.regions import candidate_regions, choose_regions
 from kg.extract.readers.pdf.strays import nearest_caption, stray_tables
-from kg.extract.readers.pdf.walk import ABOVE, BELOW, SUBCAPTION, Region
+from kg.extract.readers.pdf.walk import ABOVE, BELOW, Region
 from kg.extract.readers.tables.grid import Grid
 
 _MIN_TURNED_GLYPHS = 40

@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from kg.extract.readers.pdf.captions import Caption
+from kg.extract.readers.pdf.captions import SUBCAPTION, Caption
 from kg.extract.readers.pdf.geometry import Rect, enclose
 from kg.extract.readers.pdf.layout import Layout
 from kg.extract.readers.pdf.words import Line
 
 ABOVE, BELOW = -1, 1
-SUBCAPTION = re.compile(r"\(([a-z])\)(?: |$)|([a-z])\) ")
 
 # Gaps in points.
 _CAPTION_GAP = 50.0
@@ -18,6 +17,7 @@ _OPEN_GAP = 17.0
 _PART_GAP = 32.0
 _RULED_GAP = 130.0
 _SAME_EDGE = 2.5
+_MIN_FIGURE_HEIGHT = 40.0
 _HEADING = re.compile(r"(?:[A-Z]|\d{1,2})(?:\.\d{1,2})*\.? [A-Z][A-Za-z]")
 
 
@@ -139,7 +139,9 @@ class _Walk:
             return gap < _CAPTION_GAP and (
                 item not in self.layout.prose or self._is_aside(item, index, 3)
             )
-        if self._is_walled(item):
+        if self._enters_figure(item):
+            return False
+        if self._is_walled(item) or (gap < _PART_GAP and self._is_next_row(item)):
             return True
         if self._is_enclosed(item, index):
             return gap < _RULED_GAP
@@ -155,6 +157,32 @@ class _Walk:
         if closed and len(region.lines) > 1 and gap > 0.9 * item.size:
             return gap < _OPEN_GAP and self._rule_follows(index, 1)
         return gap < max(_OPEN_GAP, 1.8 * item.size)
+
+    def _enters_figure(self, item: Rect) -> bool:
+        lines = self.region.lines
+        return len(lines) > 1 and any(
+            frame.height > _MIN_FIGURE_HEIGHT
+            and frame.holds(item)
+            and not any(map(frame.holds, lines))
+            and not _same_ends(frame, self.region.box)
+            for frame in self.layout.figures
+        )
+
+    def _is_next_row(self, item: Rect) -> bool:
+        """Whether a line has its cells where the latest row has, and was drawn next to it."""
+        if not isinstance(item, Line) or not self.region.lines:
+            return False
+        last = self.region.lines[-1]
+        first, second = (last, item) if self.side == BELOW else (item, last)
+        cells, others = item.phrases(), last.phrases()
+        return (
+            len(cells) > 2
+            and 0 < second.order - first.words[-1].order <= 3
+            and abs(len(cells) - len(others)) <= 1
+            and all(
+                a.shared_width(b) > 0 for a, b in zip(cells[::-1], others[::-1], strict=False)
+            )
+        )
 
     def _is_walled(self, item: Rect) -> bool:
         """Whether one of the table's vertical rules reaches on to the item."""

@@ -96,6 +96,17 @@ def line_of(words: list[Word]) -> Line:
     )
 
 
+def baselines(lines: list[Line]) -> list[list[Line]]:
+    """The lines by their baseline, from the top."""
+    rows: list[list[Line]] = []
+    for line in sorted(lines, key=lambda line: line.baseline):
+        if rows and line.baseline - rows[-1][0].baseline < 0.3 * line.size:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
+
+
 def read_lines(glyphs: list[Glyph], angle: int = 0) -> list[Line]:
     """The lines of a page that is turned so that text at `angle` reads from left to right."""
     lines: list[Line] = []
@@ -103,7 +114,7 @@ def read_lines(glyphs: list[Glyph], angle: int = 0) -> list[Line]:
     for own_angle, group in groupby(glyphs, key=lambda glyph: glyph.angle):
         run = [_upright(glyph) if own_angle else glyph for glyph in group]
         for pieces in _cut(run):
-            line = line_of([_word(piece, order + index) for index, piece in enumerate(pieces)])
+            line = line_of([word_of(piece, order + index) for index, piece in enumerate(pieces)])
             order += len(pieces)
             if own_angle == angle:
                 lines.append(line)
@@ -178,7 +189,7 @@ def _overprints(glyph: Glyph, earlier: list[Glyph]) -> bool:
     return False
 
 
-def _word(glyphs: list[Glyph], order: int) -> Word:
+def word_of(glyphs: list[Glyph], order: int) -> Word:
     main, last = glyphs[0], glyphs[-1]
     for glyph in glyphs:
         if glyph.size > main.size * 1.02:
