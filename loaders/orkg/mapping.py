@@ -8,6 +8,7 @@ from kg.loaders.orkg.replies import Id
 from kg.loaders.orkg.vocabulary import ID_PATTERN, Kind, Name, clean_label
 from kg.ontology.delimited import read_delimited
 from kg.ontology.errors import KgError
+from kg.ontology.identity import parse_arxiv_id, parse_doi
 
 NEW = "new"
 """In place of an id: none of other people's resources is meant."""
@@ -40,6 +41,8 @@ def read_mapping(path: Path) -> list[Choice]:
             raise KgError(f"{place}: the name is empty")
         if not row.cells["id"]:
             continue
+        if kind == "paper":
+            name = arxiv[0] if (arxiv := parse_arxiv_id(name)) else parse_doi(name) or name
         choice = Choice(kind, name, _id_in(row.cells["id"], kind, place))
         earlier = choices.setdefault(Name(kind, name).key, choice)
         if earlier.id != choice.id:

@@ -21,9 +21,14 @@ class Names:
         self._client = client
         self._mapping = {Name(choice.kind, choice.name).key: choice.id for choice in mapping}
         self._found: dict[Name, list[Thing]] = {}
+        self._asked: set[Name] = set()
 
     def mapped(self, name: Name) -> str | None:
+        self._asked.add(name.key)
         return self._mapping.get(name.key)
+
+    def was_needed(self, choice: Choice) -> bool:
+        return Name(choice.kind, choice.name).key in self._asked
 
     def candidates(self, name: Name) -> list[Thing]:
         """The resources with this label and class, or the one that the mapping names."""

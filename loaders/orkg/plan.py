@@ -64,6 +64,8 @@ class Plan:
     papers: tuple[PaperPlan, ...]
     mapping: tuple[Choice, ...] = ()
     """The mapping file's choices, and every resource that the plan reuses."""
+    unused_mapping: tuple[Choice, ...] = ()
+    """The choices for names that did not occur, perhaps because they are mistyped."""
     leftovers: int = 0
     """Nodes from broken writes, which will be deleted."""
 

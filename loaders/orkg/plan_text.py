@@ -50,6 +50,8 @@ def _closing_lines(plan: Plan) -> Iterator[str]:
         left_out.update(paper.wanted.left_out)
     for reason, number in left_out.most_common():
         yield f"left out:  {counted(number, 'result')} {reason}"
+    for choice in plan.unused_mapping:
+        yield f"unused:    the mapping of the {choice.kind} {choice.name!r}"
     if failed := sum(bool(paper.error) for paper in plan.papers):
         yield f"failed:    {counted(failed, 'paper')}"
     if not plan.has_work:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
 from kg.loaders.orkg import vocabulary as orkg
 from kg.loaders.orkg.client import Client
@@ -97,6 +98,7 @@ class _Planner:
             scope=self._request.selection.scope,
             papers=tuple(papers),
             mapping=tuple(self._names.choices()),
+            unused_mapping=tuple(filterfalse(self._names.was_needed, self._request.mapping)),
             leftovers=len(leftovers(self._client)),
         )
 

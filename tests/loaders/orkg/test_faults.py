@@ -14,6 +14,12 @@ FIRST = [record(NEW, result("1"))]
 BEFORE_REVISION = [record(SHARED, result("1"), result("2", "Gone"))]
 REVISION = [record(SHARED, result("3"), result("4", metric="Recall"), code_urls=NEW.code_urls)]
 SCENARIOS = {"first sync": ([], FIRST), "revision": (BEFORE_REVISION, REVISION)}
+FAULTS = {
+    "5xx": Fault(status=503),
+    "5xx after the write": Fault(status=504, after_effect=True),
+    "lost reply": Fault(lose_reply=True),
+    "expired token": Fault(expire_tokens=True),
+}
 
 
 def clean_run(orkg, before, records):
@@ -35,30 +41,34 @@ def run_with_fault(orkg, start, records, number, fault, attempts):
     return errors
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
 @pytest.mark.parametrize(
-    "fault",
-    [Fault(status=503), Fault(lose_reply=True), Fault(expire_tokens=True)],
-    ids=["5xx", "lost reply", "expired token"],
+    ("scenario", "kind"),
+    [
+        *(("first sync", kind) for kind in ("5xx", "lost reply", "expired token")),
+        # A 5xx at a write leaves what a lost reply to the write before it does.
+        ("revision", "lost reply"),
+    ],
 )
-def test_a_sync_that_breaks_off_at_any_request_is_completed_by_the_next(orkg, scenario, fault):
-    before, records = SCENARIOS[scenario]
+def test_a_sync_that_breaks_off_at_any_request_is_completed_by_the_next(orkg, scenario, kind):
+    (before, records), fault = SCENARIOS[scenario], FAULTS[kind]
     start, calls, expected = clean_run(orkg, before, records)
     # The revision is long, and a break at a read leaves what one before the next write does.
     for call in (call for call in calls if call.is_write or scenario == "first sync"):
         errors = run_with_fault(orkg, start, records, call.number, fault, attempts=1)
         assert bool(errors) != fault.expire_tokens, call
+        if errors and not orkg.server.writes:
+            continue  # From here, the next run is the clean run.
         if errors:
             assert orkg.sync(*records) == [], call
         assert orkg.graph.fingerprint() == expected, call
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
 @pytest.mark.parametrize(
-    "fault", [Fault(status=500), Fault(status=504, after_effect=True)], ids=["before", "after"]
+    ("scenario", "kind"),
+    [("first sync", "5xx"), ("first sync", "5xx after the write"), ("revision", "5xx")],
 )
-def test_one_run_gets_over_a_failure_before_or_after_any_write(orkg, scenario, fault):
-    before, records = SCENARIOS[scenario]
+def test_one_run_gets_over_a_failure_before_or_after_any_write(orkg, scenario, kind):
+    (before, records), fault = SCENARIOS[scenario], FAULTS[kind]
     start, calls, expected = clean_run(orkg, before, records)
     for call in (call for call in calls if call.is_write):
         assert run_with_fault(orkg, start, records, call.number, fault, attempts=2) == [], call

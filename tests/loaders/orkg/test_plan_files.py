@@ -8,7 +8,7 @@ import pytest
 from kg.loaders.orkg.apply import apply_plan
 from kg.loaders.orkg.mapping import Choice, read_mapping
 from kg.loaders.orkg.plan import read_plan
-from kg.loaders.orkg.plan_text import mapping_template
+from kg.loaders.orkg.plan_text import mapping_template, plan_lines
 from kg.ontology.errors import KgError, UsageError
 from tests.loaders.orkg.standin.server import OTHER_USER
 from tests.loaders.orkg.support import NEW, OTHER, SHARED, record, result, row
@@ -159,3 +159,12 @@ def test_the_template_filled_in_decides_a_name(orkg, file):
     assert "\"'=Net" in template
     orkg.sync(paper, mapping=read_mapping(file(template.rstrip() + second)))
     assert len(orkg.graph.incoming(second)) == 1
+
+
+def test_a_mapping_names_a_paper_in_any_form_and_a_row_that_meets_nothing_is_told(orkg, file):
+    paper = orkg.enter_paper("The Journal Version")
+    rows = f"paper,https://arxiv.org/abs/{NEW.arxiv_id}v2,{paper}\ntask,Taging,R1\n"
+    plan = orkg.plan(record(NEW, result("1")), mapping=read_mapping(file(f"kind,name,id\n{rows}")))
+    assert plan.papers[0].orkg_id == paper
+    unused = [line for line in plan_lines(plan) if line.startswith("unused")]
+    assert unused == ["unused:    the mapping of the task 'Taging'"]
