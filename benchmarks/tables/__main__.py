@@ -3,11 +3,10 @@
 import argparse
 import csv
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.tables import records
-from benchmarks.tables.readers import BEST_SETTINGS, PEER_SETTINGS, read_ours, read_peer
+from benchmarks.tables.readers import BEST_SETTINGS, PEER_SETTINGS, read_ours, read_peers
 from benchmarks.tables.records import Papers
 from benchmarks.tables.scoring import MEASURES, describe_errors, score
 from benchmarks.tables.truth import truth_of
@@ -64,21 +63,15 @@ def _truth(name: str, options: argparse.Namespace, folder: Path) -> Papers:
     return dict(list(records.load(path).items())[:: options.every])
 
 
-def _readings(
-    truth: Papers, options: argparse.Namespace, folder: Path
-) -> Iterator[tuple[str, Papers]]:
-    for reader in options.readers:
-        if reader == "kg":
-            yield reader, read_ours(truth)
-            continue
-        for setting in PEER_SETTINGS[reader] if options.all_settings else [BEST_SETTINGS[reader]]:
-            cache = folder / f"{reader}-{setting.replace(':', '-')}-{options.every}.json"
-            if not options.keep_truth:
-                cache.unlink(missing_ok=True)
-            yield (
-                f"{reader} {setting}",
-                read_peer(reader, setting, truth, options.peer_python, cache),
-            )
+def _readings(truth: Papers, options: argparse.Namespace, folder: Path) -> dict[str, Papers]:
+    peers = [
+        f"{peer} {setting}"
+        for peer in options.readers
+        if peer != "kg"
+        for setting in (PEER_SETTINGS[peer] if options.all_settings else [BEST_SETTINGS[peer]])
+    ]
+    ours = {"kg": read_ours(truth)} if "kg" in options.readers else {}
+    return ours | read_peers(peers, truth, options.peer_python, folder / "peers.jsonl")
 
 
 def main() -> None:
@@ -89,13 +82,13 @@ def main() -> None:
         tables = [table for tables in truth.values() for table in tables]
         values = sum(len(table.values) for table in tables)
         print(f"{name}: scoring {len(truth)} documents, {len(tables)} tables, {values} values")
-        print(f"{'macro P / R / F1 (micro F1)':30}" + "".join(f"{m:>23}" for m in MEASURES))
-        for reader, predicted in _readings(truth, options, folder):
+        print(f"{'macro P / R / F1 (micro F1)':30}" + "".join(f"{m:>27}" for m in MEASURES))
+        for reader, predicted in _readings(truth, options, folder).items():
             figures = (
                 "{:.1f}/{:.1f}/{:.1f} ({:.1f})".format(*measure.values())
                 for measure in score(truth, predicted).values()
             )
-            print(f"{reader:30}" + "".join(f"{figure:>23}" for figure in figures), flush=True)
+            print(f"{reader:30}" + "".join(f"{figure:>27}" for figure in figures), flush=True)
             if options.errors:
                 print(*describe_errors(truth, predicted), sep="\n")
 

@@ -8,16 +8,16 @@ from pathlib import Path
 from benchmarks.tables.records import Captioned, Papers, captioned, group_by_caption
 from benchmarks.tables.scoring import shared_numbers
 from kg.extract.readers import read_document
-from kg.extract.readers.tables.grid import Grid, GridCell
+from kg.extract.readers.tables.grid import Grid, GridCell, Rule
 from kg.extract.readers.tables.structure import build_table
 from kg.ontology.errors import UnreadablePaperError
 
 # `areas:` hands the peer the boxes between a page's horizontal rules. The rest are the vertical
-# and horizontal strategy and `min_words_vertical`, or Camelot's flavor and `row_tol`.
-_STRATEGIES = ("lines,lines,3", "text,text,3", "areas:text,text,3", "areas:text,text,2")
+# and horizontal strategy and `min_words_vertical`, Camelot's flavor and `row_tol`, or the switches
+# of PyMuPDF's neural layout model.
 PEER_SETTINGS = {
-    "pdfplumber": _STRATEGIES,
-    "pymupdf": _STRATEGIES,
+    "pdfplumber": ("lines,lines,3", "text,text,3", "areas:text,text,3", "areas:text,text,2"),
+    "pymupdf": ("layout", "layout,union", "layout,union,refine", "areas:text,text,3"),
     "camelot": ("stream,2", "network", "areas:network", "areas:stream,2", "areas:stream,5"),
 }
 BEST_SETTINGS = {
@@ -38,26 +38,48 @@ def read_ours(truth: Papers) -> Papers:
     return papers
 
 
-def read_peer(peer: str, setting: str, truth: Papers, python: str, cache: Path) -> Papers:
-    """A peer's grids, with our header paths, and with captions taken from the truth."""
-    if not cache.exists():
-        pages = cache.with_suffix(".pages")
-        pages.write_text(json.dumps({pdf: sorted({t.page for t in truth[pdf]}) for pdf in truth}))
+def read_peers(readers: list[str], truth: Papers, python: str, cache: Path) -> dict[str, Papers]:
+    """For each `peer setting`, its grids with our header paths and with the true captions."""
+    pages = {pdf: sorted({table.page for table in tables}) for pdf, tables in truth.items()}
+    grids = _cached_grids(cache)
+    missing = [
+        (pdf, page, lacking)
+        for pdf, numbers in pages.items()
+        for page in numbers
+        if (lacking := [reader for reader in readers if (reader, pdf, page) not in grids])
+    ]
+    if missing:
         script = Path(__file__).with_name("peer_grids.py")
-        subprocess.run([python, "-I", script, peer, setting, pages, cache], check=True)
-    grids = json.loads(cache.read_text())
-    return {
-        pdf: _with_true_captions([_structured(*grid) for grid in grids.get(pdf, [])], tables)
-        for pdf, tables in truth.items()
-    }
+        command = [python, "-I", script, cache]
+        subprocess.run(command, input=json.dumps(missing), text=True, check=True)
+        grids = _cached_grids(cache)
+
+    def tables(reader: str, pdf: str) -> list[Captioned]:
+        found = [_structured(grid, n) for n in pages[pdf] for grid in grids[reader, pdf, n]]
+        return _with_true_captions(found, truth[pdf])
+
+    return {reader: {pdf: tables(reader, pdf) for pdf in truth} for reader in readers}
 
 
-def _structured(page: int, cells: list[tuple[int, int, str, bool]]) -> Captioned:
-    placed = tuple(
-        GridCell(text=text, row=row, column=column, bold=((0, len(text)),) if bold else ())
-        for row, column, text, bold in cells
+def _cached_grids(cache: Path) -> dict[tuple[str, str, int], list[dict]]:
+    lines = cache.read_text(encoding="utf-8").splitlines() if cache.exists() else []
+    return {(reader, pdf, page): grids for reader, pdf, page, grids in map(json.loads, lines)}
+
+
+def _structured(grid: dict, page: int) -> Captioned:
+    cells = tuple(
+        GridCell(
+            text=text,
+            row=row,
+            column=column,
+            row_span=rows,
+            column_span=columns,
+            bold=((0, len(text)),) if bold else (),
+        )
+        for row, column, rows, columns, text, bold in grid["cells"]
     )
-    return captioned([build_table(Grid(label="Table", caption="", cells=placed))], page)
+    rules = tuple(Rule(*rule) for rule in grid["rules"])
+    return captioned([build_table(Grid(label="Table", caption="", cells=cells, rules=rules))], page)
 
 
 def _with_true_captions(found: list[Captioned], truth: list[Captioned]) -> list[Captioned]:

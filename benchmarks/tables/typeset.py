@@ -29,10 +29,6 @@ _PREAMBLE = r"""
 \usepackage[table,dvipsnames]{xcolor}
 \usepackage{booktabs,multirow,makecell,tabularx,graphicx,adjustbox,threeparttable,pifont}
 \usepackage{amsmath,amssymb,bm,xspace,url}
-\newcounter{cited}
-\DeclareRobustCommand{\shortcite}[1]{\stepcounter{cited}[\arabic{cited}]}
-\AtBeginDocument{\let\cite\shortcite \let\citep\shortcite}
-\AtBeginDocument{\let\citet\shortcite \let\newcite\shortcite}
 \begin{document}
 \section{Results}
 """
@@ -44,6 +40,9 @@ _PROSE = (
 )
 _SETUP = re.compile(r"\\definecolor\{[^{}]*\}\{\w+\}\{[^{}]*\}|^\\newcolumntype.*\}$", re.MULTILINE)
 _UNWANTED = re.compile(r"\\(?:input|include\w*|write|open\w+|read|[a-zA-Z]*ref|vspace\*?\{-)")
+# The corpus has lost its inline mathematics, which leaves `88.1  0.3` or `88.10.3`.
+_LOST_PLUS_MINUS = re.compile(r"(\d\.\d+?)(\}?)(?:[ ~]+(?=\d*\.\d)|(?=\d\.\d+\s*[&\\}]))")
+_CITATION = re.compile(r"\\[a-zA-Z]*cite[a-zA-Z]*\*?(?:\[[^\]]*\])*\s*\{([^{}]*)\}")
 _LOG_EVENT = re.compile(
     r"^TABLE (\d+)|^(! )|^Overfull \\hbox \((\d+)|(Float too large)", re.MULTILINE
 )
@@ -86,7 +85,14 @@ def _pick_table(source: Path, chance: random.Random) -> str | None:
         return None
     setup = [line for line in _SETUP.findall(text) if line.count("{") == line.count("}")]
     table = re.sub(r"^(\\begin\{table\*?\})\s*(?:\[[^\]]*\])?", r"\1[tp]", chance.choice(usable))
-    return "\n".join([*setup, table])
+    table = _LOST_PLUS_MINUS.sub(r"\1\2 \\ensuremath{\\pm} ", table)
+    return "\n".join([*setup, _with_numbered_citations(table)])
+
+
+def _with_numbered_citations(table: str) -> str:
+    """The corpus has no bibliographies to cite from."""
+    numbers: dict[str, int] = {}
+    return _CITATION.sub(lambda c: f"{{[{numbers.setdefault(c[1], len(numbers) + 1)}]}}", table)
 
 
 def _document(opening: str, tables: list[str]) -> str:
