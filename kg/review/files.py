@@ -3,11 +3,12 @@
 import hashlib
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from stat import S_ISREG
 
+from kg.batch.cache import last_place
 from kg.extract.document import Document
 from kg.graph import KnowledgeGraph
 from kg.loaders.embedded import EmbeddedStore
@@ -61,13 +62,10 @@ class PaperFiles:
             f"{record.source} has moved or changed since it was read; name its folder with --papers"
         )
 
-    def _named(self, record: PaperRecord) -> Iterator[Path]:
-        paths = (
-            root / name
-            for root in self._roots
-            for name in (record.source, Path(record.source).name)
-        )
-        return iter(dict.fromkeys(paths))
+    def _named(self, record: PaperRecord) -> list[Path]:
+        names = (record.source, Path(record.source).name)
+        paths = (root / name for root in self._roots for name in names)
+        return list(dict.fromkeys(filter(None, (*paths, last_place(record.paper.sha256 or "")))))
 
     def _in_folders(self, wanted: str) -> Path | None:
         with self._lock:

@@ -30,6 +30,7 @@ _SCORES = """?iri kg:paper ?paper ; kg:leaderboard ?board ; kg:value ?value ; kg
        kg:role ?role ; kg:kind ?kind ; kg:reviewed ?reviewed ; kg:known ?known .
   OPTIONAL { ?iri kg:split ?split } OPTIONAL { ?iri kg:confidence ?confidence }
   OPTIONAL { ?iri kg:modelName ?model ; kg:model ?model_iri }
+  OPTIONAL { ?iri kg:spread ?spread } OPTIONAL { ?iri kg:unit ?unit }
   OPTIONAL { ?iri kg:importedFrom ?imported_from }"""
 
 
@@ -64,6 +65,8 @@ class Index:
         self._lock = threading.Lock()
         self._overview = Overview()
         self._revision: object = None
+        self.generation = 0
+        """Rises whenever the store may have changed."""
         self._catalog: set[str] = set()
         self._on_board: dict[str, dict[str, list[Entry]]] = defaultdict(dict)
 
@@ -72,6 +75,7 @@ class Index:
             if (revision := self._store_revision()) != self._revision:
                 self._overview = self._refreshed()
                 self._revision = revision
+                self.generation += 1
             return self._overview
 
     def expire(self) -> None:

@@ -9,6 +9,7 @@ from rdflib import URIRef
 from kg.graph import KnowledgeGraph
 from kg.loaders.catalog import select_for
 from kg.ontology.catalog import overlay
+from kg.ontology.identity import loose
 from kg.ontology.iris import fold
 from kg.ontology.namespaces import KG
 from kg.ontology.records import CatalogEntry, LeaderboardName
@@ -38,6 +39,16 @@ class KnownBoards:
 
         entries = read_model_catalog(self._settings.model_folder)[0]
         return {e.leaderboard.folded(): e for e in overlay(entries, self._settings.user_entries())}
+
+    def search(self, text: str) -> list[CatalogEntry]:
+        """In the catalogue: those whose names hold all the words, the most used first."""
+        wanted = [loose(word) for word in text.split()]
+        return [entry for names, entry in self._texts if all(word in names for word in wanted)]
+
+    @cached_property
+    def _texts(self) -> list[tuple[str, CatalogEntry]]:
+        entries = sorted(self.catalog.values(), key=lambda e: (-e.papers, e.leaderboard))
+        return [(" ".join(map(loose, (*e.leaderboard, *e.aliases))), e) for e in entries]
 
     def entry(self, name: LeaderboardName) -> CatalogEntry | None:
         """As it was before any correction, so that undoing one leaves no trace in another."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Kind, Role, Split
 from kg.queries.boards import Board
-from kg.queries.scale import factors
+from kg.queries.scale import on_one_scale
 
 STAKE_OF_ANY_PLACE = 0.3
 """That of the first place is 1, and those below it fall towards this."""
@@ -17,7 +17,8 @@ DOUBT_OF_AN_OUTLIER = 0.5
 MIN_ROWS_FOR_AN_OUTLIER = 4
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     """As much of a result as search and the queue need."""
 
     iri: str
@@ -25,6 +26,8 @@ class Entry(NamedTuple):
     date: str | None
     board: str
     value: Decimal
+    spread: Decimal | None
+    unit: str | None
     printed: str
     model: str | None
     model_iri: str | None
@@ -43,6 +46,7 @@ class Doubt(NamedTuple):
     is_unranked: bool
     urgency: float
     """Below zero: the chance that it is wrong, times what is at stake."""
+    iri: str
     entry: Entry
     why: str
 
@@ -75,17 +79,15 @@ class Standing:
 
 def standing_of(members: list[Board], entries: Sequence[Entry]) -> Standing:
     board = members[0]
-    scores = [((e.paper, e.imported_from), e.value, "%" in e.printed) for e in entries]
-    scaled = [
-        entry if factor == 1 else entry._replace(value=(entry.value * factor).normalize())
-        for entry, factor in zip(entries, factors(board.name.metric, scores), strict=True)
-    ]
+    scaled = on_one_scale(board.name.metric, entries, [(e.paper, e.imported_from) for e in entries])
     sign = 1 if board.direction == "lower" else -1
     eligible = [entry for entry in scaled if not _left_out(entry, board)]
     eligible.sort(key=lambda e: (sign * e.value, e.date or "9", e.imported_from is not None, e.iri))
+    extracted = {(entry.paper, entry.value) for entry in eligible if not entry.imported_from}
     best: dict[str, Entry] = {}
     for entry in eligible:
-        best.setdefault(entry.model_iri or entry.paper, entry)
+        if not (entry.imported_from and (entry.paper, entry.value) in extracted):
+            best.setdefault(entry.model_iri or entry.paper, entry)
     rows = list(best.values())
     return Standing(members, scaled, rows, sorted(_doubts(board, scaled, rows)))
 
@@ -119,7 +121,7 @@ def _doubts(board: Board, entries: Sequence[Entry], rows: Sequence[Entry]) -> li
             why = f"place {place} of {len(rows)}"
         if entry.iri in outliers:
             doubt, why = max(doubt, DOUBT_OF_AN_OUTLIER), f"{why}, far from the other scores"
-        doubts.append(Doubt(place is None, -doubt * stake, entry, why))
+        doubts.append(Doubt(place is None, -doubt * stake, entry.iri, entry, why))
     return doubts
 
 

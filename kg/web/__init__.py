@@ -1,0 +1,1 @@
+"""`kg serve`: pages, a JSON API and a SPARQL endpoint over one store."""

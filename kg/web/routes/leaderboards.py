@@ -1,0 +1,161 @@
+"""A ranking: its page, its JSON, and its downloads."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from kg.chart.figure import chart_bytes
+from kg.ontology.conditions import parse_conditions
+from kg.ontology.errors import UsageError
+from kg.ontology.records import Split
+from kg.queries.leaderboard import RankedRow, Ranking, Selection, ranking_of
+from kg.ranking_view import write_ranking
+from kg.rows import RowFormat
+from kg.web.chart import chart_of
+from kg.web.json_answer import json_answer
+from kg.web.rendering import Paging, page, parameters
+from kg.web.site import CurrentSite, Site
+
+router = APIRouter()
+
+ROWS_ON_A_PAGE = 200
+
+_DOWNLOADS = {
+    "csv": ("csv", "text/csv"),
+    "tsv": ("tsv", "text/tab-separated-values"),
+    "json": ("json", "application/json"),
+    "markdown": ("md", "text/markdown"),
+    "latex": ("tex", "application/x-tex"),
+    "svg": ("svg", "image/svg+xml"),
+    "png": ("png", "image/png"),
+}
+_SORT_KEYS: dict[str, Callable[[RankedRow], Any]] = {
+    "model": lambda row: row.model and row.model.casefold(),
+    "score": lambda row: row.value,
+    "paper": lambda row: row.paper.casefold(),
+    "date": lambda row: row.date,
+    "confidence": lambda row: 2 if row.reviewed else row.confidence,
+}
+
+
+class Filters(BaseModel):
+    all: bool = Field(False, description="Every result of each model, and ablations.")
+    baselines: bool = Field(False, description="Also what papers quote for comparison.")
+    split: Split | None = Field(None, description="Rank this split instead.")
+    condition: list[str] = Field([], description="Such as shots=5 or ensemble=no. Repeatable.")
+    since: str | None = Field(None, description="Papers from this year, month or day on.")
+    until: str | None = Field(None, description="Papers up to this year, month or day.")
+    min_confidence: float = Field(0, ge=0, le=1)
+    reviewed: bool = Field(False, description="Only reviewed results.")
+
+    def selection(self) -> Selection:
+        return Selection(
+            all_rows=self.all,
+            baselines=self.baselines,
+            split=self.split,
+            conditions=parse_conditions("; ".join(self.condition)),
+            since=self.since,
+            until=self.until,
+            min_confidence=self.min_confidence,
+            reviewed_only=self.reviewed,
+        )
+
+
+class PageQuery(Filters):
+    sort: Literal["model", "score", "paper", "date", "confidence"] | None = None
+    descending: bool = False
+    page: int = Field(1, ge=1)
+
+
+class RankingQuery(Filters):
+    id: str | None = Field(None, description="The leaderboard's IRI, or its part after the base.")
+    dataset: str | None = Field(None, description="In place of id. Names match loosely.")
+    task: str | None = None
+    metric: str | None = None
+
+
+class DownloadQuery(RankingQuery):
+    format: Literal["csv", "tsv", "json", "markdown", "latex", "svg", "png"] = "csv"
+
+
+def _ranking(site: Site, query: RankingQuery) -> Ranking:
+    graph, selection = site.graph, query.selection()
+    if query.id:
+        board = site.board(query.id)
+        with graph.store.hold():
+            return ranking_of(graph.store, graph.iris, board, selection)
+    if not query.dataset:
+        raise UsageError("give a leaderboard's id, or a dataset")
+    return graph.leaderboard(query.dataset, task=query.task, metric=query.metric, **vars(selection))
+
+
+@router.get("/api/leaderboard", tags=["Browse"], response_model=Ranking)
+def leaderboard(site: CurrentSite, query: Annotated[RankingQuery, Query()]) -> Response:
+    """A ranking, as `kg leaderboard` gives it."""
+    return json_answer(_ranking(site, query))
+
+
+@router.get("/api/leaderboard/download", tags=["Browse"], response_class=Response)
+def download_leaderboard(site: CurrentSite, query: Annotated[DownloadQuery, Query()]) -> Response:
+    """A ranking's rows, or its chart, as a file."""
+    ranking = _ranking(site, query)
+    if query.format in ("svg", "png"):
+        content: str | bytes = chart_bytes(ranking, query.format)
+    else:
+        write_ranking(ranking, RowFormat(query.format), text := io.StringIO())
+        content = text.getvalue()
+    suffix, media_type = _DOWNLOADS[query.format]
+    name = "-".join(re.findall(r"[a-z0-9]+", f"{ranking.dataset} {ranking.metric}".lower()))
+    saved = f'attachment; filename="{name[:100] or "leaderboard"}.{suffix}"'
+    return Response(content, media_type=media_type, headers={"Content-Disposition": saved})
+
+
+def leaderboard_page(request: Request, site: Site, iri: str) -> Response:
+    query, overview, graph = (
+        parameters(request, PageQuery, ["condition"]),
+        site.overview,
+        site.graph,
+    )
+    asked = site.board(iri)
+    board = overview.boards.get(asked.ranking, asked)
+    with graph.store.hold():
+        ranking = ranking_of(graph.store, graph.iris, board, query.selection())
+    rows = _sorted(ranking.rows, query)
+    paging = Paging(query.page, ROWS_ON_A_PAGE, len(rows))
+    siblings = [s for s in overview.standings.values() if s.board.name[1] == board.name.dataset]
+    return page(
+        request,
+        "leaderboard.html",
+        ranking=ranking,
+        asked=asked,
+        board=board,
+        standing=overview.standings.get(board.iri),
+        siblings=sorted(siblings, key=lambda s: (-s.papers, s.board.name.metric)),
+        rows=paging.of(rows),
+        paging=paging,
+        query=query,
+        conditions=_conditions(ranking.rows, query),
+        chart=chart_of(ranking),
+    )
+
+
+def _sorted(rows: Sequence[RankedRow], query: PageQuery) -> Sequence[RankedRow]:
+    """Rows without a value come last either way."""
+    if query.sort is None:
+        return rows
+    key = _SORT_KEYS[query.sort]
+    filled = sorted((r for r in rows if key(r) is not None), key=key, reverse=query.descending)
+    return [*filled, *(row for row in rows if key(row) is None)]
+
+
+def _conditions(rows: Sequence[RankedRow], query: PageQuery) -> dict[str, list[str]]:
+    values = defaultdict[str, set[str]](lambda: {"no"})
+    for conditions in (query.selection().conditions, *(row.conditions for row in rows)):
+        for name, value in conditions.items():
+            values[name].add(value)
+    return {name: sorted(found) for name, found in sorted(values.items())}

@@ -1,0 +1,206 @@
+"""The queue, and making and undoing corrections."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Body, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from kg.ontology.corrections import Action, Correction
+from kg.ontology.corrections_graph import read_corrections
+from kg.ontology.errors import UsageError
+from kg.ontology.records import Direction, Result
+from kg.review.cells import typed_cell
+from kg.review.edits import FIELDS, PAPER_FIELDS
+from kg.review.queue import Queue, review_queue, undecided_boards
+from kg.web.json_answer import json_answer
+from kg.web.rendering import Paging, page, parameters
+from kg.web.routes.tables import number_at, numbers_of
+from kg.web.search import SearchQuery
+from kg.web.site import CurrentSite, Site
+
+router = APIRouter(tags=["Review"])
+
+ROWS_ON_A_PAGE = 100
+MAX_SUGGESTIONS = 8
+
+
+class QueueQuery(BaseModel):
+    paper: str | None = Field(None, description="Only this paper's results.")
+    leaderboard: str | None = Field(None, description="Only this leaderboard's, by its IRI.")
+    all: bool = Field(False, description="Also the results that stand in no ranking.")
+    limit: int = Field(ROWS_ON_A_PAGE, ge=1)
+
+
+class Decision(BaseModel):
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+    by: str | None = Field(None, description="By default, the server's --reviewer.")
+    note: str | None = None
+
+
+class Judgement(Decision):
+    action: Literal["accept", "reject"]
+    score: str
+    version: str | None = None
+
+
+class Amendment(Decision):
+    action: Literal["correct"]
+    score: str
+    fields: dict[str, str] = Field(description=f"Of {', '.join(FIELDS)}. Empty text clears one.")
+    version: str | None = None
+
+
+class Addition(Decision):
+    action: Literal["add"]
+    paper: str
+    cell: str | None = Field(None, description="From /api/paper/cells; or give page and printed.")
+    page: int | None = Field(None, ge=1, le=100_000)
+    table: str | None = None
+    printed: str | None = None
+    fields: dict[str, str] = Field(description="At least task, dataset and metric.")
+
+
+class Description(Decision):
+    action: Literal["describe"]
+    paper: str
+    fields: dict[str, str] = Field(description=f"Of {', '.join(PAPER_FIELDS)}.")
+
+
+class Merger(Decision):
+    action: Literal["merge"]
+    leaderboard: str
+    fields: dict[str, str] = Field(description="The task, dataset and metric to merge it into.")
+    new: bool = Field(False, description="Allow a name that is not known.")
+
+
+class Orientation(Decision):
+    action: Literal["direction"]
+    direction: Direction
+    leaderboard: str | None = None
+    metric: str | None = Field(None, description="In place of a leaderboard: all that have it.")
+
+
+AnyDecision = Judgement | Amendment | Addition | Description | Merger | Orientation
+
+
+@dataclass(frozen=True)
+class CorrectionAnswer:
+    id: str
+    action: Action
+    by: str
+    time: datetime
+    summary: str
+    note: str | None
+    paper: str | None
+
+    @classmethod
+    def of(cls, correction: Correction) -> "CorrectionAnswer":
+        return cls(**{name: getattr(correction, name) for name in cls.__dataclass_fields__})
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    task: str
+    dataset: str
+    metric: str
+    in_store: bool
+
+
+def _queue(site: Site, query: QueueQuery) -> Queue:
+    paper = site.paper(query.paper).iri if query.paper else None
+    board = site.board(query.leaderboard).iri if query.leaderboard else None
+    return review_queue(
+        site.overview, paper=paper, board=board, unranked=query.all, limit=query.limit
+    )
+
+
+@router.get("/api/queue", response_model=Queue)
+def queue(site: CurrentSite, query: Annotated[QueueQuery, Query()]) -> Response:
+    """Unreviewed results, the doubtful ones that decide a ranking first."""
+    return json_answer(_queue(site, query))
+
+
+@router.get("/api/corrections")
+def corrections(site: CurrentSite, paper: str | None = None) -> list[CorrectionAnswer]:
+    """Who corrected what and when, oldest first."""
+    papers = [site.paper(paper).iri] if paper else None
+    found = read_corrections(site.graph.store, site.graph.iris, papers)
+    return list(map(CorrectionAnswer.of, found))
+
+
+@router.post("/api/corrections", status_code=201)
+def correct(
+    site: CurrentSite, decision: Annotated[AnyDecision, Body(discriminator="action")]
+) -> CorrectionAnswer:
+    """Makes a correction: accept, reject, correct, add, describe, merge or direction."""
+    with site.reviewing(decision.by, decision.note) as reviewer:
+        match decision:
+            case Judgement(action="accept"):
+                made = reviewer.accept(decision.score, decision.version)
+            case Judgement():
+                made = reviewer.reject(decision.score, decision.version)
+            case Amendment():
+                made = reviewer.correct(decision.score, decision.fields, decision.version)
+            case Addition():
+                paper = site.paper(decision.paper).iri
+                made = reviewer.add(paper, _cell(site, decision), decision.fields)
+            case Description():
+                made = reviewer.describe(site.paper(decision.paper).iri, decision.fields)
+            case Merger():
+                made = reviewer.merge(decision.leaderboard, decision.fields, create=decision.new)
+            case Orientation(leaderboard=board, metric=metric):
+                made = reviewer.set_direction(decision.direction, board=board, metric=metric)
+    return CorrectionAnswer.of(made)
+
+
+def _cell(site: Site, addition: Addition) -> Result:
+    if addition.cell:
+        return number_at(numbers_of(site, site.paper(addition.paper)), addition.cell).result
+    if not (addition.page and addition.printed):
+        raise UsageError("give a cell, or a page and the printed number")
+    return typed_cell(addition.printed, addition.page, addition.table)
+
+
+@router.delete("/api/corrections/{id}")
+def undo(site: CurrentSite, id: str) -> CorrectionAnswer:
+    """Takes a correction back."""
+    with site.reviewing(None) as reviewer:
+        return CorrectionAnswer.of(reviewer.undo(id))
+
+
+@router.get("/api/names")
+def leaderboard_names(
+    site: CurrentSite, q: Annotated[str, Query(max_length=1_000)]
+) -> list[Suggestion]:
+    """Leaderboards of the store and of the catalogue whose names hold these words."""
+    hits = site.search.find(SearchQuery(q=q, kind="leaderboard", size=MAX_SUGGESTIONS)).hits
+    stored = {(h.about, h.name, h.metric or ""): h.new for h in hits}
+    listed = [tuple(entry.leaderboard) for entry in site.boards.search(q)[:MAX_SUGGESTIONS]]
+    names = dict.fromkeys([*(name for name, new in stored.items() if not new), *listed, *stored])
+    return [Suggestion(*name, in_store=name in stored) for name in names]
+
+
+@router.get("/review", include_in_schema=False)
+def queue_page(request: Request, site: CurrentSite) -> Response:
+    query = parameters(request, QueueQuery)
+    scope = [site.paper(query.paper).title] if query.paper else []
+    scope += [" / ".join(site.board(query.leaderboard).name)] if query.leaderboard else []
+    return page(request, "queue.html", queue=_queue(site, query), query=query, scope=scope)
+
+
+@router.get("/review/leaderboards", include_in_schema=False)
+def undecided_page(request: Request, site: CurrentSite) -> Response:
+    found = list(undecided_boards(site.overview))
+    paging = Paging(parameters(request, SearchQuery).page, ROWS_ON_A_PAGE, len(found))
+    return page(request, "undecided.html", standings=paging.of(found), paging=paging)
+
+
+@router.get("/review/history", include_in_schema=False)
+def history_page(request: Request, site: CurrentSite) -> Response:
+    found = read_corrections(site.graph.store, site.graph.iris)[::-1]
+    paging = Paging(parameters(request, SearchQuery).page, ROWS_ON_A_PAGE, len(found))
+    papers = site.overview.papers
+    return page(request, "history.html", corrections=paging.of(found), paging=paging, papers=papers)

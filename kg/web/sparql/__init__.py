@@ -1,0 +1,1 @@
+"""Queries from anyone, each run in a process that can be ended."""

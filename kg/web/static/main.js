@@ -1,0 +1,50 @@
+// What every page has: menus, dialogs, filters and the reviewer's name.
+
+import { complain, isPlainClick, on, reloadMain } from "./dom.js";
+import { fitPictures } from "./panel.js";
+import "./picker.js";
+import "./query.js";
+import "./review.js";
+import "./uploads.js";
+import { reviewer } from "./writing.js";
+
+on("click", "[data-dialog]", (button) => document.getElementById(button.dataset.dialog).showModal());
+on("change", "#reviewer", (input) => {
+  localStorage.setItem("reviewer", input.value.trim());
+  input.blur();
+});
+
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.firstElementChild.contains(event.target)) menu.open = false;
+  }
+});
+
+on("click", "[data-in-place]", (link, event) => {
+  if (!isPlainClick(event)) return;
+  event.preventDefault();
+  reloadMain(link.href).catch(complain);
+});
+
+on("change", "[data-filters]", (form) => {
+  if (!form.reportValidity()) return;
+  const order = [...new URLSearchParams(location.search)].filter(([name]) => /^(sort|descending)$/.test(name));
+  const url = new URL(location.href);
+  url.search = new URLSearchParams([...new FormData(form), ...order].filter(([, value]) => value));
+  reloadMain(url.href).catch(complain);
+});
+
+document.addEventListener("shown", () => {
+  fitPictures(document.querySelector("main"));
+  const name = document.getElementById("reviewer");
+  if (name) name.value = reviewer();
+  for (const time of document.querySelectorAll("time")) time.title = new Date(time.dateTime).toLocaleString();
+});
+
+const narrow = matchMedia("(max-width: 720px)");
+function fold() {
+  for (const details of document.querySelectorAll("[data-folds]")) details.open = !narrow.matches;
+}
+narrow.addEventListener("change", fold);
+fold();
+document.dispatchEvent(new Event("shown"));
