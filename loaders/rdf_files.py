@@ -41,7 +41,19 @@ def write_rdf(
             output.write(chunk)
         return
     quads = (quad for chunk in chunks for quad in pyoxigraph.parse(chunk, RdfFormat.N_QUADS))
-    pyoxigraph.serialize(quads, output, RDF_FORMATS[format], prefixes=dict(prefixes))
+    stream: Any = _XmlOutput(output) if format == "rdfxml" else output
+    pyoxigraph.serialize(quads, stream, RDF_FORMATS[format], prefixes=dict(prefixes))
+
+
+class _XmlOutput:
+    """An XML parser would read a bare carriage return in a literal as a line feed."""
+
+    def __init__(self, output: IO[bytes]) -> None:
+        self._output, self.flush = output, output.flush
+
+    def write(self, data: bytes) -> int:
+        self._output.write(data.replace(b"\r", b"&#13;"))
+        return len(data)
 
 
 def _in_order(ntriples: bytes) -> list[bytes]:

@@ -14,7 +14,7 @@ from rdflib import URIRef
 from kg.ontology.conditions import parse_conditions
 from kg.ontology.errors import UsageError
 from kg.ontology.iris import Iris, fold
-from kg.ontology.namespaces import DCTERMS
+from kg.ontology.namespaces import DCTERMS, SPLITS
 from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Direction, Kind, LeaderboardName, Role, Split
 from kg.ontology.store import Answer, Store
@@ -93,6 +93,13 @@ class Selection:
     reviewed_only: bool = False
     direction: Direction | None = None
     limit: int | None = None
+
+    def __post_init__(self) -> None:
+        for name, allowed in (("split", SPLITS), ("direction", ("higher", "lower"))):
+            if (given := getattr(self, name)) not in (None, *allowed):
+                raise UsageError(f'the {name} is one of {", ".join(allowed)}, not "{given}"')
+        if self.limit is not None and self.limit < 0:
+            raise UsageError("the limit cannot be negative")
 
 
 @dataclass(frozen=True, kw_only=True)

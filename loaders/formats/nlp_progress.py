@@ -112,7 +112,10 @@ def _cell(inline: Token) -> _Cell:
         elif token.type.endswith("break") or re.match("<br", token.content):
             pieces.append(" ")
         elif token.content.startswith("<sup"):
-            pieces.append("^")  # A footnote's number must not become a digit of the score.
+            # A footnote's number must not become a digit of the score, nor a power a footnote.
+            pieces.append("^[" if re.search(r"(?<![\d.])10$", "".join(pieces)) else "[")
+        elif token.content.startswith("</sup"):
+            pieces.append("]")
     return _Cell(one_line("".join(pieces)), links)
 
 

@@ -58,6 +58,18 @@ def _prologue_and_rest(select: str) -> tuple[str, str]:
     return select[:start], select[start:]
 
 
+def solutions_query(query: str) -> str | None:
+    """The SELECT of the solutions from which a CONSTRUCT or DESCRIBE is built, if it has any."""
+    found = tokens(query)
+    words = [token[0].upper() for token in found]
+    form = next(n for n, word in enumerate(words) if word in ("CONSTRUCT", "DESCRIBE"))
+    has_template = words[form] == "CONSTRUCT" and words[form + 1] == "{"
+    start = words.index("}", form) if has_template else form
+    rest = (found[n] for n in range(start, len(words)) if words[n] in ("FROM", "WHERE", "{"))
+    first = next(rest, None)
+    return first and f"{query[: found[form].start()]}SELECT * {query[first.start() :]}"
+
+
 def count_query(select: str) -> str:
     prologue, rest = _prologue_and_rest(select)
     return f"{prologue}SELECT (COUNT(*) AS ?all_rows) WHERE {{ {{ {rest}\n}} }}"

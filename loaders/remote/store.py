@@ -10,7 +10,13 @@ from urllib.parse import urlencode, urlsplit
 from rdflib import Literal, URIRef
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
-from kg.loaders.remote.answers import NotSparqlError, count_query, page_query, parse_answer
+from kg.loaders.remote.answers import (
+    NotSparqlError,
+    count_query,
+    page_query,
+    parse_answer,
+    solutions_query,
+)
 from kg.loaders.remote.endpoints import Endpoints, Server, endpoints_of, shown
 from kg.loaders.remote.http import Connection, RefusedError
 from kg.loaders.updates import batches, update_operations
@@ -74,6 +80,10 @@ class RemoteStore:
     def query(self, sparql: str) -> Answer:
         form = query_form(sparql)
         answer = self._ask(sparql, form)
+        if answer.triples and not answer.incomplete and self.endpoints.preset == "virtuoso":
+            # It owns up to its row cap for a SELECT alone.
+            select = solutions_query(sparql)
+            return replace(answer, incomplete=select and self._ask(select, "SELECT").incomplete)
         size = len(answer.bindings)
         if size and (answer.incomplete or size % SUSPICIOUSLY_ROUND == 0):
             return self._completed(sparql, answer)

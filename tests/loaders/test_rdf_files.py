@@ -10,7 +10,7 @@ from kg.graph import open_store
 from kg.loaders.formats.names import RDF_NAMES
 from kg.ontology.errors import KgError
 from kg.ontology.namespaces import DCTERMS, KG, VOID
-from kg.review import Reviewer
+from kg.review.reviewer import Reviewer
 from tests.made_up import QUICK, library, quads, record, result, store_of
 from tests.ontology.test_round_trip import records
 
@@ -91,7 +91,7 @@ def test_corrections_travel_with_the_graph(tmp_path):
         ("turtle", lambda text: text + "\n<a> oops .", r"line \d+: not valid Turtle"),
         ("rdfxml", lambda text: text[:-2000], r"line \d+: not valid RDF/XML"),
         ("jsonld", lambda text: text[:-2000], r"line \d+: not valid"),
-        ("nquads", lambda text: "".join(text.splitlines(True)[:-40]), "not a whole record"),
+        ("nquads", lambda text: "".join(text.splitlines(True)[:-40]), "cut short"),
         ("turtle", lambda text: text.replace("kg:Own", "kg:Mine"), "role"),
         ("turtle", lambda text: text.replace("kg:formatVersion 1", "kg:formatVersion 9"), "up to"),
         ("turtle", lambda text: "<urn:a> <urn:b> <urn:c> .", "no paper"),

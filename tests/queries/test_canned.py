@@ -31,7 +31,7 @@ EXPECTED = {
     "paper-results": ("value", ["73", "81.5", "83.1", "84.4", "79.9", "77.3", "4.2"]),
     "results-with-code": ("value", ["73", "83.1", "81.5"]),
     "state-of-the-art": ("date value", ["2019-03-04 83.1", "2019-11-30 85.2", "2020-06 88"]),
-    "statistics": ("count", ["3", "6", "4", "9", "5", "17", "1", "1", "16", "3"]),
+    "statistics": ("count", ["3", "6", "4", "10", "5", "17", "1", "1", "16", "3"]),
     "task-datasets": ("dataset papers", ["SQuAD1.1 3", "SQuAD1.1 dev 1"]),
 }
 
