@@ -73,6 +73,7 @@ def find_measures(name: str) -> tuple[Mention, ...]:
     return tuple(mentions)
 
 
+@lru_cache(maxsize=1 << 15)
 def main_measure(name: str) -> Measure | None:
     """The measure that a metric is a case of: `TAR` for `TAR @ FPR=1e-4`."""
     head = _CONDITION.split(name, maxsplit=1)[0]
@@ -96,6 +97,7 @@ def canonical_metric(name: str) -> str:
     return key or " ".join(words) or name.strip().casefold()
 
 
+@lru_cache(maxsize=1 << 15)
 def metric_direction(name: str) -> Direction | None:
     """Whether higher or lower is better, or None where the name does not settle it."""
     if ("↑" in name) != ("↓" in name):

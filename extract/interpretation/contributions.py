@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.dataset_names import NAME
@@ -87,11 +88,12 @@ class Contributions:
 
     def model_in(self, label: str) -> str | None:
         """The paper's own model that a label names, alone or with additions."""
+        whole = name_key(label)
+        if not any(key[:_SHORT_NAME] in whole for key in self.models):
+            return self.short_names.get(whole)
         tokens = [name_key(token) for token in _TOKEN.findall(label)]
         for start in range(len(tokens)):
-            joined = ""
-            for token in tokens[start : start + _LONGEST_NAME_TOKENS]:
-                joined += token
+            for joined in accumulate(tokens[start : start + _LONGEST_NAME_TOKENS]):
                 if joined in self.models:
                     return self.models[joined]
         for key, name in self.models.items():
@@ -108,7 +110,7 @@ class Contributions:
                 rest = label[len(name) :]
                 if rest[:1].isupper() and (name[-1].islower() or rest[1:2].islower()):
                     return name
-        return self.short_names.get(name_key(label))
+        return self.short_names.get(whole)
 
 
 def find_contributions(

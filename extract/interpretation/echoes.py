@@ -8,8 +8,8 @@ from typing import NamedTuple
 from kg.extract.document import Cell
 from kg.extract.interpretation.captions import Guess
 from kg.extract.interpretation.entrants import Entrant
+from kg.extract.interpretation.headers import Subject
 from kg.extract.interpretation.metric_names import is_quality
-from kg.extract.interpretation.subjects import Subject
 from kg.extract.interpretation.text import is_specific
 
 _FIRM = 0.76

@@ -5,7 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from kg.extract.interpretation import lexicon
-from kg.extract.interpretation.layout import Holds, Layout, Line
+from kg.extract.interpretation.layout import Layout
+from kg.extract.interpretation.lines import Holds, Line
 from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.text import is_coined, name_key, tidy
 from kg.ontology.records import Role
@@ -173,7 +174,7 @@ def _name(entrant: Entrant, method: str | None, paper: PaperContext) -> str | No
 
 def _is_model_name(text: str) -> bool:
     """`BiDAF` is one, while `B/16` and `ViT-L` only tell versions apart."""
-    is_word = re.search(r"[A-Za-z]{3}", text) and not lexicon.FAMOUS_MODEL.fullmatch(text)
+    is_word = re.search(r"[A-Za-z]{3}|^[A-Z]{2}", text) and not lexicon.FAMOUS_MODEL.fullmatch(text)
     return bool(is_word) and is_coined(text)
 
 
@@ -185,7 +186,11 @@ def _resolve_ours(text: str, method: str | None, paper: PaperContext) -> str:
     """`Ours (large)` becomes `Name (large)`, and `Name (ours)` or `Ours (Name)` just `Name`."""
     without_aside = tidy(_OURS_ASIDE.sub(" ", text))
     if without_aside and not lexicon.OURS.search(without_aside):
-        is_name = paper.own.model_in(text) or is_coined(without_aside) or not paper.own.models
+        is_name = (
+            paper.own.model_in(text)
+            or _is_model_name(without_aside.partition(" (")[0])
+            or not paper.own.models
+        )
         is_name = is_name or lexicon.CONTINUATION.match(without_aside)
         return without_aside if is_name else f"{method} ({without_aside})"
     rest = tidy(

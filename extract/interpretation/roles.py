@@ -6,7 +6,8 @@ from decimal import Decimal
 
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.entrants import Entrant
-from kg.extract.interpretation.layout import Holds, Layout
+from kg.extract.interpretation.layout import Layout
+from kg.extract.interpretation.lines import Holds
 from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.text import is_coined, is_specific, name_key, tidy
 from kg.ontology.records import Role

@@ -10,10 +10,12 @@ from kg.extract.interpretation.captions import Caption, Guess
 from kg.extract.interpretation.claims import Claim
 from kg.extract.interpretation.echoes import Reading, complete_subjects
 from kg.extract.interpretation.entrants import Entrant, find_entrants, name_entrants
-from kg.extract.interpretation.layout import Holds, Layout, Line, find_layout
+from kg.extract.interpretation.headers import Subject
+from kg.extract.interpretation.layout import Layout, find_layout
+from kg.extract.interpretation.lines import Holds, Line
 from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.roles import assign_roles
-from kg.extract.interpretation.subjects import Subject, read_subject
+from kg.extract.interpretation.subjects import read_subject
 from kg.extract.interpretation.vocabulary import Vocabulary
 from kg.ontology.metrics import main_measure, metric_direction, metric_kind
 from kg.ontology.records import Direction, Kind, MetricKind

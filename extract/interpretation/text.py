@@ -43,6 +43,7 @@ def name_key(name: str) -> str:
     return _VERSION_LETTER.sub("", _NOT_IN_KEY.sub("", name.casefold()))
 
 
+@lru_cache(maxsize=1 << 16)
 def is_coined(name: str) -> bool:
     """Whether some word cannot be an ordinary one: `ResNet`, `T5` or `BERT`, but not `Large`."""
     for word in name.replace("-", " ").split():
