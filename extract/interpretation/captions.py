@@ -35,7 +35,7 @@ _AVERAGED = re.compile(
     re.I,
 )
 _CLAUSES = re.compile(
-    r"[.;] |,? (?:while|whereas|except|but) |(?:,? and|,) (?=(?:\S+ ){1,3}(?:for|on) )"
+    r"[.;] |,? (?:while|whereas|except|but) |(?:,? and|,) (?=(?:[^\s,]+ ){1,3}(?:for|on) )"
 )
 _KIND_OF_DATA = re.compile(r"evaluation (?:data|bench|set|task)", re.IGNORECASE)
 _THE_REST = re.compile(r"\b(?:others?|remaining|rest|all)\b", re.IGNORECASE)

@@ -38,7 +38,7 @@ def code_urls(document: Document) -> tuple[str, ...]:
     found: dict[str, str] = {}
     for url, context in document.links:
         url = url.rstrip(".,;:)/")
-        if _is_own_code(url, context, document):
+        if _address(url) and _is_own_code(url, context, document):
             address = url if "://" in url else f"https://{url}"
             if address.lower().startswith(("http://", "https://")):
                 found.setdefault(_address(address).lower(), address)

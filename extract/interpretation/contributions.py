@@ -164,8 +164,9 @@ def _is_called_dataset(name: str, subtitle: str, body: str) -> bool:
 
 
 def _title_name(title: str, abstract: str) -> str | None:
-    if report := _REPORT.match(plain(title)):
-        title = f"{report[1]}:"
+    report = _REPORT.match(plain(title))
+    if report and len(report[1].split()) <= _LONGEST_TITLE_NAME:
+        return report[1]
     name, colon, _ = plain(title).partition(":")
     name = name.strip()
     if not colon or not name or len(name.split()) > _LONGEST_TITLE_NAME:

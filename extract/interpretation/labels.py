@@ -65,6 +65,8 @@ def read_label(raw: str, datasets: DatasetNames, references: Mapping[str, str]) 
         label.arrow = "higher" if better[1].lower() in ("higher", "larger") else "lower"
         text = text[: better.start()] + text[better.end() :]
     unit = lexicon.UNIT.search(text)
+    if unit and unit[1] == "ms" and "IoU" in text:
+        unit = None  # Multi-scale.
     if unit and (unit[1] or not text[: unit.start()].rstrip()[-1:].isdigit()):
         label.unit = unit[1] or unit[2]
         text = text[: unit.start()] + " " + text[unit.end() :]

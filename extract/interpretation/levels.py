@@ -115,7 +115,7 @@ def content(level: Level, caption: Caption) -> Holds:
     if sum(bool(label.dataset) for label in telling) >= enough:
         return Holds.DATASETS
     metrics = [x for x in telling if x.metric or x.text in level.short_metrics]
-    if level.has_average and 2 * len(metrics) < len(telling):
+    if level.has_average and 2 * len(metrics) <= len(telling):
         # Parts are averaged and metrics are not, so `AR` beside `Overall` is no average recall.
         metrics = [label for label in metrics if len(label.text) > _SHORT]
         if not metrics and not any(label.arrow for label in telling):

@@ -51,7 +51,7 @@ _OTHERS = re.compile(
     re.IGNORECASE,
 )
 _LIST_JOINT = re.compile(r"\s*(?:,|,? and|/)\s*")
-_IN_LIST = re.compile(r"(?:(?!achiev|reach|obtain| to )[^;])*,(?: and)?(?: an?)? ")
+_IN_LIST = re.compile(r"(?:(?!achiev|reach|obtain| to )[^;])*(?:,|,? and)(?: an?)? ")
 _AUTHORS = re.compile(r"(?:et al\b|\((?:19|20)\d\d\))(?!.*\b(?:we|our)\b)")
 _ON = re.compile(r"\b(?:on|in|for|of|use)\b[^.;()]{0,50}$", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"related|background|prior work|previous work|ablation", re.IGNORECASE)
