@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from transformers.utils import logging
 
 from kg.ontology.errors import KgError
 
-_FILES = ["config.json", "model.safetensors", "tokenizer*.json", "vocab.*", "merges.txt", "*.model"]
+_FILES = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt", "*.model"]
+_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+"""Older encoders have only the second, from which torch is told to take nothing but tensors."""
 
 
 @dataclass(frozen=True)
@@ -26,15 +29,16 @@ class Encoder:
         return sha256(words[:1000].half().cpu().numpy().tobytes()).hexdigest()[:16]
 
 
-def load_encoder(source: str, layers: int) -> Encoder:
-    """`source` is a folder or a name on the Hugging Face hub."""
+def load_encoder(source: str, layers: int | None) -> Encoder:
+    """`source` is a folder or a name on the Hugging Face hub. Without `layers`, all are kept."""
     logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     folder = _folder(source)
     try:
         config = AutoConfig.from_pretrained(folder)
-        config.num_hidden_layers = min(layers, config.num_hidden_layers)
-        model = AutoModel.from_pretrained(folder, config=config, use_safetensors=True)
+        if layers:
+            config.num_hidden_layers = min(layers, config.num_hidden_layers)
+        model = AutoModel.from_pretrained(folder, config=config, weights_only=True)
         tokenizer = AutoTokenizer.from_pretrained(folder)
     except Exception as error:  # transformers raises a different kind for each damaged file
         cause = str(error).splitlines()[0]
@@ -51,15 +55,18 @@ def _folder(source: str) -> Path:
         raise KgError(f"{source}: no such folder for the base encoder")
     failure: Exception | None = None
     # The cache goes first, so that only the first use needs the network.
-    for offline in (True, False):
+    for offline, weights in product((True, False), _WEIGHTS):
         try:
+            wanted = [*_FILES, weights]
             folder = Path(
-                snapshot_download(source, allow_patterns=_FILES, local_files_only=offline)
+                snapshot_download(source, allow_patterns=wanted, local_files_only=offline)
             )
         except Exception as error:  # the hub's client passes on the errors of its HTTP library
             failure = error
+            if not offline:
+                break
             continue
-        if (folder / "model.safetensors").exists():
+        if (folder / weights).exists():
             return folder
     raise KgError(
         f"the base encoder {source} is not in the cache and could not be downloaded from "

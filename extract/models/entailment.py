@@ -14,6 +14,8 @@ from kg.extract.linking.terms import Floats
 from kg.extract.models.encoder import Encoder
 
 _BATCH = 24
+_ATTENTION_BUDGET = 8 * 512**2
+"""Rows times squared tokens in one pass, which is what long inputs need memory for."""
 _CHANGE_LEVELS = 15
 """Changes to a weight matrix are stored in steps of a fifteenth of each row's largest."""
 
@@ -22,13 +24,19 @@ _CHANGE_LEVELS = 15
 def _has_fast_bfloat16(device: torch.device) -> bool:
     """With instructions for it, bfloat16 is about three times as fast. Without, far slower."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     has_instructions = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
     return device.type == "cpu" and bool(has_instructions())
 
 
+def within_memory(rows: Sequence[int], longest: int) -> list[Sequence[int]]:
+    """A batch of inputs with at most `longest` tokens, in pieces for one pass each."""
+    size = max(1, _ATTENTION_BUDGET // longest**2)
+    return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+
 class Entailment(nn.Module):
-    def __init__(self, base: Encoder, max_tokens: int) -> None:
+    def __init__(self, base: Encoder, max_tokens: int | None) -> None:
         super().__init__()
         self._base = base
         self._max_tokens = max_tokens
@@ -45,7 +53,7 @@ class Entailment(nn.Module):
         encoded = self._base.tokenizer(
             [question.hypothesis for question in questions],
             [question.premise for question in questions],
-            truncation=True,
+            truncation=self._max_tokens is not None,
             max_length=self._max_tokens,
         )
         return [{key: encoded[key][row] for key in encoded} for row in range(len(questions))]
@@ -64,7 +72,10 @@ class Entailment(nn.Module):
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
             states = self.encoder(**inputs).last_hidden_state.float()
         mask = inputs["attention_mask"].unsqueeze(-1)
-        pooled = torch.cat([states[:, 0], (states * mask).sum(1) / mask.sum(1)], dim=1)
+        summary = states[:, 0]
+        if self._base.model.config.model_type == "xlnet":  # Its [CLS] comes last.
+            summary = states[torch.arange(len(batch)), mask.sum((1, 2)) - 1]
+        pooled = torch.cat([summary, (states * mask).sum(1) / mask.sum(1)], dim=1)
         logits: Tensor = self.head(pooled).squeeze(-1)
         return logits
 
@@ -76,8 +87,9 @@ class Entailment(nn.Module):
         by_length = sorted(range(len(encoded)), key=lambda row: len(encoded[row]["input_ids"]))
         with torch.inference_mode():
             for start in range(0, len(by_length), _BATCH):
-                rows = by_length[start : start + _BATCH]
-                answers[rows] = self([encoded[row] for row in rows]).cpu().numpy()
+                batch = by_length[start : start + _BATCH]
+                for rows in within_memory(batch, len(encoded[batch[-1]]["input_ids"])):
+                    answers[rows] = self([encoded[row] for row in rows]).cpu().numpy()
         return answers[[distinct[question] for question in questions]]
 
     def changes(self) -> dict[str, NDArray[np.generic]]:

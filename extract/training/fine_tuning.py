@@ -8,10 +8,10 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from kg.extract.linking.questions import Question
-from kg.extract.models.entailment import Entailment
+from kg.extract.models.entailment import Entailment, within_memory
 from kg.extract.training.steps import Steps
 
-_BATCH = 32
+_LESSONS_ENCODED_TOGETHER = 2000
 _BATCHES_SORTED_TOGETHER = 40
 _BATCHES_A_CHECKPOINT = 100
 _WARM_UP_SHARE = 0.05
@@ -32,45 +32,70 @@ def fine_tune(
     steps: Steps,
     name: str,
     seed: int = 0,
+    *,
+    epochs: int = 1,
+    batch_size: int = 32,
+    weight_decay: float = 0,
 ) -> None:
-    """One pass over the lessons. Dropout stays off: nothing repeats, and it would cost a third."""
+    """In a single epoch dropout stays off: nothing repeats, and it would cost a third."""
     if not lessons:
         return
-    encoded = model.encode([lesson.question for lesson in lessons])
+    lengths = _lengths(model, lessons)
     targets = torch.tensor([float(lesson.entailed) for lesson in lessons])
     priors = torch.tensor([lesson.prior for lesson in lessons])
-    batches = _batches([len(row["input_ids"]) for row in encoded], seed)
+    batches = [
+        rows for epoch in range(epochs) for rows in _batches(lengths, batch_size, seed + epoch)
+    ]
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(
-        parameters, learning_rate, (0.9, 0.98), weight_decay=0, fused=True
-    )
+    groups = [
+        {"params": [p for p in parameters if p.ndim > 1], "weight_decay": weight_decay},
+        {"params": [p for p in parameters if p.ndim <= 1], "weight_decay": 0},
+    ]
+    optimizer = torch.optim.AdamW(groups, learning_rate, (0.9, 0.98), fused=True)
     done = 0
     if checkpoint := steps.restore(f"{name} checkpoint"):
         done, weights, moments = checkpoint
         model.load_state_dict(weights)
         optimizer.load_state_dict(moments)
+    model.train(epochs > 1)
     for step in steps.track(range(done, len(batches)), f"Fine-tuning {name}"):
         progress = (step + 1) / (len(batches) + 1)
         for group in optimizer.param_groups:
             group["lr"] = learning_rate * min(progress / _WARM_UP_SHARE, 1 - progress)
-        rows = batches[step]
-        logits = model([encoded[row] for row in rows]).cpu() + priors[rows]
-        loss = binary_cross_entropy_with_logits(logits, targets[rows])
+        # Seeded at each step, so that a resumed run drops out what an unbroken one would.
+        torch.manual_seed(seed * len(batches) + step)
         optimizer.zero_grad()
-        torch.autograd.backward(loss)
+        batch = batches[step]
+        for rows in within_memory(batch, lengths[batch[-1]]):
+            encoded = model.encode([lessons[row].question for row in rows])
+            logits = model(encoded).cpu() + priors[rows]
+            loss = binary_cross_entropy_with_logits(logits, targets[rows], reduction="sum")
+            torch.autograd.backward(loss / len(batch))
         torch.nn.utils.clip_grad_norm_(parameters, 1.0)
         optimizer.step()
         if (step + 1) % _BATCHES_A_CHECKPOINT == 0 or step + 1 == len(batches):
             steps.keep(f"{name} checkpoint", (step + 1, model.state_dict(), optimizer.state_dict()))
+    model.eval()
 
 
-def _batches(lengths: Sequence[int], seed: int) -> list[list[int]]:
+def _lengths(model: Entailment, lessons: Sequence[Lesson]) -> list[int]:
+    """The tokens themselves are not kept: those of long premises would fill the memory."""
+    return [
+        len(row["input_ids"])
+        for start in range(0, len(lessons), _LESSONS_ENCODED_TOGETHER)
+        for row in model.encode(
+            [lesson.question for lesson in lessons[start : start + _LESSONS_ENCODED_TOGETHER]]
+        )
+    ]
+
+
+def _batches(lengths: Sequence[int], size: int, seed: int) -> list[list[int]]:
     """In a seeded random order, but each of similar lengths, so that little is padding."""
     random = np.random.default_rng(seed)
     order = random.permutation(len(lengths)).tolist()
-    window = _BATCH * _BATCHES_SORTED_TOGETHER
+    window = size * _BATCHES_SORTED_TOGETHER
     batches = []
     for start in range(0, len(order), window):
         rows = sorted(order[start : start + window], key=lengths.__getitem__)
-        batches += [rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH)]
+        batches += [rows[first : first + size] for first in range(0, len(rows), size)]
     return [batches[index] for index in random.permutation(len(batches))]
