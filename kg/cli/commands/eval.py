@@ -1,16 +1,11 @@
 """`kg eval`: a model's precision, recall and F1 on a labelled corpus."""
 
-import csv
-from collections.abc import Sequence
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from kg.cli.console import report, tracking
 from kg.cli.model_options import (
     CatalogOption,
     DeviceOption,
@@ -18,18 +13,17 @@ from kg.cli.model_options import (
     MinConfidenceOption,
     ModelOption,
 )
-from kg.extract.evaluation.corpus import LabelledPaper, read_corpus
-from kg.extract.evaluation.scoring import Measure
+from kg.cli.protocol_options import (
+    PANEL,
+    LeastPapersOption,
+    ProtocolOption,
+    RecipeOption,
+    SeedOption,
+    refuse,
+)
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
-from kg.ontology.errors import KgError, UsageError
-from kg.ontology.records import LeaderboardName
 from kg.output import text_output
-from kg.rows import RowFormat, write_rows
-
-if TYPE_CHECKING:
-    from kg.extract.pipeline import Extractor
-
-_COLUMNS = ("measure", "precision", "recall", "f1", "macro_f1", "right", "predicted", "labelled")
+from kg.rows import RowFormat
 
 
 class Split(StrEnum):
@@ -61,55 +55,68 @@ def evaluate_command(
     records: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the records, as JSON lines.")
     ] = None,
+    from_records: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score these records, and run no model.")
+    ] = None,
+    sample: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only a seeded sample of the papers.")
+    ] = None,
+    seed: SeedOption = 0,
+    ablation: Annotated[
+        bool, typer.Option("--ablation", help="Measure the model without each signal in turn.")
+    ] = False,
+    recipe: RecipeOption = None,
+    protocol: ProtocolOption = None,
+    least_papers: LeastPapersOption = None,
+    negatives: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            rich_help_panel=PANEL,
+            help="Offer a paper only its right leaderboards and so many others. Far easier.",
+        ),
+    ] = None,
+    rankings: Annotated[
+        bool,
+        typer.Option(
+            "--rankings",
+            rich_help_panel=PANEL,
+            help="Give the precision at 1, 3, 5 and 10 of the papers ranked for ten leaderboards.",
+        ),
+    ] = False,
 ) -> None:
-    """Measure a model against the labels of a corpus. Figures are micro averages in percent."""
-    if unseen and catalog:
-        raise UsageError("--unseen makes its own catalogue, so it does not go with --catalog")
-    papers = [paper for paper in read_corpus(corpus) if paper.split == split]
-    if not papers:
-        raise KgError(f"{corpus / 'papers.tsv'}: no paper is in the {split} split")
+    """Measure a model against the labels of a corpus. Figures are micro averages in percent.
+
+    A model that was trained under a protocol is measured under it."""
+    from kg.cli.measurement import Measurement, choose_trials
+    from kg.extract.evaluation.corpus import read_corpus
+
+    if unseen:
+        refuse("does not go with --unseen, which makes its own catalogue", catalog=catalog)
+    if from_records:
+        of_model = {"model": model, "catalog": catalog, "unseen": unseen, "recipe": recipe}
+        refuse("does not go with --from-records", ablation=ablation, **of_model)
+    if ablation:
+        of_others = {"recipe": recipe, "protocol": protocol, "negatives": negatives}
+        refuse("does not go with --ablation", rankings=rankings, records=records, **of_others)
+    papers = read_corpus(corpus)
     settings = Settings(model, catalog, encoder, min_confidence, device)
-    settings.run()
-    from kg.extract.evaluation.report import evaluate
-    from kg.extract.pipeline import Extractor
+    trials = choose_trials(papers, model, recipe, protocol, least_papers, seed)
+    if trials and not ablation:
+        refuse("does not go with a protocol", catalog=catalog, unseen=unseen)
+    elif not trials:
+        refuse("needs a protocol", negatives=negatives, least_papers=least_papers)
 
-    extractor = _with_unseen(settings, papers) if unseen else Extractor(settings)
-    with tracking() as track:
-        outcome = evaluate(track(papers, "Extracting"), extractor, report)
-    title = f"{corpus.resolve().name}, {split}: {len(papers):,} papers"
-    write_measures(outcome.measures(extractor.entries), format, title)
-    silent, unlabelled = outcome.silent
-    if unlabelled:
-        report(f"{silent} of the {unlabelled} papers without labels yield no known result.")
-    if records:
-        with text_output(records) as stream:
-            stream.writelines(record.to_json() + "\n" for record in outcome.records)
-    if any(record.error for record in outcome.records):
+    measurement = Measurement(
+        corpus, papers, split, sample, seed, settings, from_records, rankings, format
+    )
+    if ablation:
+        failed = measurement.ablate(unseen)
+    else:
+        made = measurement.under(trials, recipe, negatives) if trials else measurement.plain(unseen)
+        failed = any(record.error for record in made)
+        if records:
+            with text_output(records) as stream:
+                stream.writelines(record.to_json() + "\n" for record in made)
+    if failed:
         raise typer.Exit(1)
-
-
-def write_measures(measures: Sequence[Measure], format: RowFormat, title: str) -> None:
-    rows = []
-    for measure in measures:
-        micro = measure.micro
-        shares = (micro.precision, micro.recall, micro.f1, measure.macro_f1)
-        values = (measure.name, *(round(100 * share, 1) for share in shares), *micro)
-        rows.append(dict(zip(_COLUMNS, values, strict=True)))
-    write_rows(rows, _COLUMNS, format, title=title)
-
-
-def _with_unseen(settings: Settings, papers: Sequence[LabelledPaper]) -> "Extractor":
-    """Through a file, so that the names take the way that a user's do."""
-    from kg.extract.models.folder import read_model_catalog
-    from kg.extract.pipeline import Extractor
-
-    known = {entry.leaderboard.folded() for entry in read_model_catalog(settings.model_folder)[0]}
-    labelled = {label.leaderboard for paper in papers for label in paper.labels}
-    names = sorted(name for name in labelled if name.folded() not in known)
-    if not names:
-        return Extractor(settings)
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "unseen.csv"
-        with path.open("w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([LeaderboardName._fields, *names])
-        return Extractor(replace(settings, catalog=path))

@@ -1,0 +1,1 @@
+"""The published methods, their baselines and their experiments, from the default's parts."""
