@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import IO, Any
+from typing import IO, Any, Protocol
 
 from kg.queries.leaderboard import RankedRow, Ranking
 from kg.rows import RowFormat, write_rows
@@ -38,7 +38,16 @@ def title(ranking: Ranking) -> str:
     return f"{ranking.task} on {ranking.dataset}: {ranking.metric} ({better}{split})"
 
 
-def score_text(row: RankedRow) -> str:
+class PrintedScore(Protocol):
+    @property
+    def value(self) -> Decimal: ...
+    @property
+    def printed(self) -> str: ...
+    @property
+    def spread(self) -> Decimal | None: ...
+
+
+def score_text(row: PrintedScore) -> str:
     """The value, with the trailing zeros that the paper printed."""
     digits = "".join(c if c.isdigit() or c == "." else " " for c in row.printed).split()
     same = (d for d in digits if d.count(".") == 1 and d[0] != "." != d[-1] and d.isascii())

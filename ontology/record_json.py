@@ -52,11 +52,13 @@ def check_numbers(record: PaperRecord) -> PaperRecord:
         for number in filter(None, (result.value, result.spread)):
             if not fits_a_store(number):
                 raise KgError(f"the score {number} is beyond the limits of 1e18 and 18 decimals")
-        if (page := result.evidence and result.evidence.page) is not None and not 0 < page < 1e6:
+        page = result.evidence.page if result.evidence else None
+        if page is not None and not 0 < page < 1e6:
             raise KgError(f"there is no page {page}; pages count from 1")
-    for item in (*record.results, *record.leaderboards):
-        if item.confidence is not None and not 0 <= item.confidence <= 1:
-            raise KgError(f"the confidence {item.confidence} is not between 0 and 1")
+    shares = [r.confidence for r in record.results] + [b.confidence for b in record.leaderboards]
+    for confidence in filter(None, shares):
+        if not 0 <= confidence <= 1:
+            raise KgError(f"the confidence {confidence} is not between 0 and 1")
     return record
 
 

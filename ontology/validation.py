@@ -13,7 +13,7 @@ from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG, RDF
 from kg.ontology.schema import schema_graph
 from kg.ontology.store import Store
-from kg.ontology.terms import Triple
+from kg.ontology.terms import Term, Triple
 
 _CHECKED_IN_THE_CATALOGUE = (KG.Leaderboard, KG.Task, KG.Dataset, KG.Metric, KG.CatalogEntry)
 
@@ -34,7 +34,7 @@ def violations(
     shared = [*catalog, *store.triples(iris.about_graph), *store.triples(iris.corrections_graph)]
     yield from check(shared)
     # Of the catalogue, a paper's shapes need only the types of the nodes that it points to.
-    types = {triple[0]: triple for triple in catalog if triple[1] == RDF.type}
+    types: dict[Term, Triple] = {t[0]: t for t in catalog if t[1] == RDF.type}
     for graph in progress([g for g in store.graphs(iris.graphs) if iris.is_paper_graph(g)]):
         triples = store.triples(graph)
         named = {types[value] for _, _, value in triples if value in types}

@@ -197,6 +197,7 @@ def test_csv_as_people_save_it(file, content):
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.jsonl", library()[0].to_json() + '\n{"source": 1}', "line 2: source"),
         ("a.jsonl", library()[0].to_json().replace("0.9,", "9,"), "line 1: the confidence"),
+        ("a.jsonl", library()[0].to_json().replace("2019-03-04", "03/04/2019"), "day or month"),
         ("a.tsv", "a.pdf\tT#D#M#1\nb.pdf\tT#D#M\n", "line 2: .* not of the form"),
         ("a.md", "# Notes\n", "holds no results"),
         ("a.nq.gz", b"\x1f\x8b\x08", "gzip data is damaged"),
