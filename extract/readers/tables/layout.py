@@ -108,6 +108,8 @@ def _is_header(sheet: Sheet, row: int, numeric: set[int], first_rule: int) -> bo
     if not numbers:
         if row == 0 or is_above_rule:
             return True
+        if 0 < first_rule <= row and row not in sheet.rules and _is_remark(sheet, row, cells):
+            return False
         if _is_under_span(sheet, row, cells):
             return any(entry.is_text for entry in cells)
         # Below the rule, words such as "not run" are data, unless another rule sets them apart.
@@ -129,11 +131,29 @@ def _is_header(sheet: Sheet, row: int, numeric: set[int], first_rule: int) -> bo
         return (are_settings and is_set_apart) or len(words) > len(numbers)
     is_cycle = len({entry.text for entry in numbers}) * 2 <= len(numbers)
     has_gaps_above = any(sheet.at(row - 1, entry.cell.column) is None for entry in numbers)
-    if are_settings and is_cycle and has_gaps_above and row + 1 in sheet.full_rules:
+    if are_settings and (is_cycle or words) and has_gaps_above and row + 1 in sheet.full_rules:
         return True
     if is_above_rule:
         return are_settings or len(words) >= len(numbers)
     return len(words) > 2 * len(numbers) and row not in sheet.full_rules
+
+
+def _is_remark(sheet: Sheet, row: int, cells: list[Entry]) -> bool:
+    """A label with one text for all columns: `Optimizer | Adam`, `Swin-L | out of memory`."""
+    return len(cells) == 1 and sheet.rows[row][0].cell.column == 0
+
+
+def _opens_header(sheet: Sheet, row: int, numeric: set[int]) -> bool:
+    """Whether a row has the table's own corner, or a rule above and column names beneath."""
+    corners = {entry.text for entry in sheet.down(0, range(min(row, 2)))}
+    beneath = _over(sheet.rows[row + 1], numeric)
+    has_names = len(beneath) > 1 and all(entry.is_text for entry in beneath)
+    is_text = any(entry.is_text for entry in _over(sheet.rows[row], numeric))
+    is_ruled_off = row in sheet.full_rules and row + 1 in sheet.full_rules
+    is_name = is_ruled_off and len(numeric) == 1
+    return is_text and (
+        sheet.rows[row][0].text in corners or is_name or (row in sheet.rules and has_names)
+    )
 
 
 def _is_under_span(sheet: Sheet, row: int, entries: list[Entry]) -> bool:
@@ -198,6 +218,8 @@ def _is_repeated_header(sheet: Sheet, row: int, numeric: set[int], kinds: list[R
     cells = _over(sheet.rows[row], numeric)
     if not cells or not kinds:
         return False
+    if _is_remark(sheet, row, cells) and not _opens_header(sheet, row, numeric):
+        return cells[0].is_text and kinds[-1] is RowKind.HEADER and RowKind.DATA in kinds
     opens_body = kinds[-1] is RowKind.HEADER and RowKind.DATA not in kinds
     has_label = sheet.rows[row][0].cell.column == 0
     is_flat = all(len(entry.columns) == 1 for entry in cells) or (has_label and len(cells) == 1)

@@ -1,13 +1,20 @@
 """The labels of each row: its group rows, its own labels, and those continued from above."""
 
+import re
+from collections import Counter
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from kg.extract.readers.tables.column_paths import ColumnPaths
 from kg.extract.readers.tables.entries import Entry, Sheet
 from kg.extract.readers.tables.layout import Layout, RowKind
 
 DITTO = frozenset({'"', "''", "”", "“", "〃", "″"})
+
+_GENERIC_CORNER = re.compile(
+    r"(?:method|model|system|approach|algorithm|dataset|metric|setting|task|benchmark|hyperparameter)(?:e?s)?\W*",
+    re.I,
+)
 
 RowLabels = dict[int, Entry]
 """A row's labels by their column."""
@@ -17,6 +24,8 @@ def groups_by_row(sheet: Sheet, layout: Layout) -> list[list[Entry]]:
     """For each row, the group rows that it stands under."""
     by_row: list[list[Entry]] = []
     groups: list[Entry] = []
+    titles = _block_titles(sheet, layout)
+    title: list[Entry] = []
     for row, kind in enumerate(layout.kinds):
         previous = layout.kinds[row - 1] if row else None
         if kind is RowKind.GROUP:
@@ -30,8 +39,32 @@ def groups_by_row(sheet: Sheet, layout: Layout) -> list[list[Entry]]:
                 groups = [groups[0], entry]
         elif kind is RowKind.HEADER and previous is RowKind.DATA:
             groups = []
-        by_row.append(groups)
+        title = titles.get(row, title)
+        by_row.append(title + groups)
     return by_row
+
+
+def _block_titles(sheet: Sheet, layout: Layout) -> dict[int, list[Entry]]:
+    """Where a header repeats under another corner (`Campus`, `Shelf`), that names its block."""
+    corners: dict[int, list[Entry]] = {}
+    for kind, run in groupby(range(sheet.height), layout.kinds.__getitem__):
+        if kind is RowKind.HEADER:
+            rows = list(run)
+            corners[rows[0]] = list(sheet.down(0, rows))
+    repeats = Counter(text for block in corners.values() for text in {e.text for e in block})
+    if len(corners) < 2 or not all(corners.values()):
+        return {}
+    return {
+        row: [
+            entry
+            for entry in block
+            if repeats[entry.text] == 1
+            and entry.is_text
+            and not _GENERIC_CORNER.fullmatch(entry.text)
+            and set(entry.columns) <= {0, *layout.label_columns}
+        ]
+        for row, block in corners.items()
+    }
 
 
 def labels_by_row(sheet: Sheet, layout: Layout) -> list[RowLabels]:

@@ -114,6 +114,43 @@ def test_a_header_in_mid_table_replaces_the_levels_that_it_resembles(repeated, c
     assert paths(table)["81.2"] == (("Ant",), column)
 
 
+def test_the_corners_of_repeated_headers_name_their_blocks():
+    table = sketch("""
+        Coral | EM   | F1
+        ---
+        Ant   | 70.1 | 71.2
+        ---
+        Kelp  | EM   | F1
+        ---
+        Ant   | 80.1 | 81.2
+    """)
+    assert paths(table)["71.2"] == (("Coral", "Ant"), ("F1",))
+    assert paths(table)["81.2"] == (("Kelp", "Ant"), ("F1",))
+
+
+def test_a_word_among_the_settings_is_no_header():
+    table = sketch("""
+        Setting   | Coral | Kelp
+        ---
+        Training  | <     | <
+        Optimizer | Adam  | <
+        Dropout   | 0.15  | 0.25
+    """)
+    assert paths(table)["0.25"] == (("Training", "Dropout"), ("Kelp",))
+
+
+def test_a_remark_in_place_of_scores_is_no_header():
+    table = sketch("""
+        Model | EM            | F1
+        ---
+        Ant   | 70.1          | 71.2
+        ---
+        Bee   | Out of memory | <
+        Cat   | 80.1          | 81.2
+    """)
+    assert paths(table)["81.2"] == (("Cat",), ("F1",))
+
+
 def test_a_table_set_in_two_halves():
     table = sketch(
         "Model | F1 | Model | F1\n---\n Ant | 70.1 | Cat | 72.3\n Bee | 71.2 | Dog | 73.4"
@@ -158,6 +195,7 @@ def test_a_column_of_settings_names_rows():
         ("Abs Rel/RMSE", "88.1/90.3", "", [("Abs Rel",), ("RMSE",)]),
         ("Coral (EM/F1)", "88.1/90.3", "", [("Coral EM",), ("Coral F1",)]),
         ("Coral", "88.1/90.3", "Scores in EM/F1.", [("Coral", "EM"), ("Coral", "F1")]),
+        ("NLL Test (Train)", "88.1 (90.3)", "", [("NLL Test",), ("NLL Train",)]),
         ("Top-1 (Top-5)", "88.1 (90.3)", "", [("Top-1",), ("Top-5",)]),
         ("Coral", "88.1 (90.3)", "Top-1 (top-5) rate.", [("Coral", "Top-1"), ("Coral", "top-5")]),
     ],
