@@ -41,6 +41,7 @@ _KIND_OF_DATA = re.compile(r"evaluation (?:data|bench|set|task)", re.IGNORECASE)
 _THE_REST = re.compile(r"\b(?:others?|remaining|rest|all)\b", re.IGNORECASE)
 _SECOND_PART = re.compile(r"\b(?:[Rr]ight|[Bb]ottom)\)?[:)]|\(b\)")
 _MOST_MENTIONS = 3
+_LONG_CAPTION = 700
 _BY_SUITABILITY = {True: 0.78, None: 0.62, False: 0.35}
 """How sure a metric from the running text is, by whether others report it on the dataset."""
 
@@ -94,7 +95,9 @@ class Caption:
 
     @cached_property
     def _lead_datasets(self) -> list[str]:
-        return self._paper.datasets.evaluated_in(self.lead)
+        # A part of a table has its own caption last, which is often just the dataset's name.
+        alone = self._paper.datasets.lookup(sentences(self.text)[-1].strip(". "))
+        return [alone] if alone else self._paper.datasets.evaluated_in(self.lead)
 
     @cached_property
     def dataset(self) -> Guess | None:
@@ -145,10 +148,12 @@ class Caption:
         if len(self.metrics) > 1:
             fitting = [metric for metric in self.metrics if usual and usual in metric]
             fitting = fitting or [m for m in self.metrics if self._paper.suits(m, dataset)]
-            sureness = 0.8 if len(fitting) == 1 else 0.4
+            sureness = 0.72 if len(fitting) == 1 else 0.4
             return Guess((fitting or self.metrics)[0], sureness, "caption")
         if self.metrics:
-            sureness = 0.97 if self.lead_metrics else 0.9
+            is_odd = self._paper.suits(self.metrics[0], dataset) is False
+            sureness = 0.97 if self.lead_metrics else 0.55 if is_odd else 0.9
+            sureness *= 0.85 if not self.lead_metrics and len(self.text) > _LONG_CAPTION else 1.0
             is_vague = self.metrics == ["Error"] and not self._paper.suits("Error", dataset)
             return Guess(self.metrics[0], 0.65 if is_vague else sureness, "caption")
         if cost := _COST.search(self.lead):

@@ -56,7 +56,8 @@ _GENERIC_ENDING = re.compile(
     r"[- ]\d+(?:\.\d)?[BM]$"
 )
 _NOT_A_NAME = re.compile(
-    r"(?:LLMs?|MLLMs?|L?VLMs?|LMs?|NLP|AI|RL|ML|[23]D|CNNs?|RNNs?|GNNs?|GANs?|DNNs?|LSTMs?|MLPs?|"
+    r"(?:Attention|Convolution|SGD|Adam|"
+    r"LLMs?|MLLMs?|L?VLMs?|LMs?|NLP|AI|RL|ML|[23]D|CNNs?|RNNs?|GNNs?|GANs?|DNNs?|LSTMs?|MLPs?|"
     r"SOTA|SoTA|QA|NER|NMT|ASR|SSL|RAG|CoT|SFT|GPUs?|RGB|VQA|NAS|UDA|OOD|GCNs?|VAE|IoU|PyTorch|"
     r"Transformers?|English|Chinese|Table.*|Figure.*|Fig.*|Section.*|Sec.*|Appendix.*|Eq.*|"
     r"Algorithm.*|"
@@ -80,6 +81,8 @@ class Contributions:
     is_study: bool = False
     """Whether the paper's subject is how other people's models perform."""
     is_surely_study: bool = False
+    guessed: set[str] = field(default_factory=set)
+    """The names that only their prominence marks as the paper's."""
     short_names: dict[str, str] = field(default_factory=dict)
     """Ordinary words that stand for a model only as a whole label, as `Point` for `Point Net`."""
 
@@ -163,6 +166,11 @@ def _is_called_dataset(name: str, subtitle: str, body: str) -> bool:
     return bool(is_announced) and f"on {name}" in body.replace("on the ", "on ")
 
 
+def is_generic(name: str) -> bool:
+    """Whether a name stands for a field, a technique or a part of the paper."""
+    return bool(_NOT_A_NAME.fullmatch(name))
+
+
 def _title_name(title: str, abstract: str) -> str | None:
     report = _REPORT.match(plain(title))
     if report and len(report[1].split()) <= _LONGEST_TITLE_NAME:
@@ -240,4 +248,6 @@ def _possessed(text: str) -> list[str]:
 
 
 def _is_borrowed(name: str, title: str) -> bool:
-    return bool(lexicon.FAMOUS_MODEL.fullmatch(name)) and name not in title
+    return (
+        bool(lexicon.FAMOUS_MODEL.fullmatch(name)) and name not in title.replace(":", " ").split()
+    )

@@ -296,7 +296,7 @@ def _listed_names(text: str) -> list[str]:
 
 
 def _is_metric(name: str) -> bool:
-    return bool(re.fullmatch(r"[A-Za-z]+(?:25|50|75)?", name) and find_measures(name))
+    return bool(re.fullmatch(r"[A-Za-z]+(?:25|50|75)?|F1-\w+", name) and find_measures(name))
 
 
 def _could_be_dataset(name: str) -> bool:

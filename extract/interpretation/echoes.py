@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kg.extract.document import Cell
+from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.captions import Guess
 from kg.extract.interpretation.entrants import Entrant
 from kg.extract.interpretation.headers import Subject
@@ -18,7 +19,8 @@ _MAJORITY = 0.7
 
 class Reading(NamedTuple):
     table: int
-    index: int
+    position: int
+    """Of the cell in its table."""
     cell: Cell
     entrant: Entrant
     subject: Subject
@@ -96,17 +98,19 @@ def _borrow_metrics(subjects: list[Subject], firm: set[Subject]) -> None:
         metric = subject.metric
         if not subject.dataset or _is_firm(metric) or (metric and "header" in metric.source):
             continue
-        if metric and not is_quality(metric.name):
+        is_stated = metric and metric.source == "caption" and metric.name != "Error"
+        if is_stated or (metric and not is_quality(metric.name)):
             continue
         for key in _keys(subject):
             name, count = (usual[key].most_common(1) or [("", 0)])[0]
             if count > _MAJORITY * usual[key].total():
-                subject.metric = Guess(
-                    name, 0.72 if key == subject.part_of else 0.85, "paper's other tables"
-                )
+                is_confirmed = name == _name(metric) or lexicon.LANGUAGE.fullmatch(key)
+                sureness = 0.85 if is_confirmed else 0.55 if key == subject.part_of else 0.7
+                subject.metric = Guess(name, sureness, "paper's other tables")
                 break
 
 
 def _keys(subject: Subject) -> Iterable[str]:
     dataset = _name(subject.dataset)
-    return dataset, *reversed(subject.subsets), subject.part_of or dataset
+    languages = filter(lexicon.LANGUAGE.fullmatch, subject.subsets)
+    return dataset, *languages, subject.part_of or dataset

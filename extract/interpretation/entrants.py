@@ -191,8 +191,9 @@ def _resolve_ours(text: str, method: str | None, paper: PaperContext) -> str:
             or _is_model_name(without_aside.partition(" (")[0])
             or not paper.own.models
         )
-        is_name = is_name or lexicon.CONTINUATION.match(without_aside)
-        return without_aside if is_name else f"{method} ({without_aside})"
+        is_short_for_method = name_key(method or "").startswith(name_key(without_aside))
+        is_kept = is_name or is_short_for_method or lexicon.CONTINUATION.match(without_aside)
+        return without_aside if is_kept else f"{method} ({without_aside})"
     rest = tidy(
         re.sub(r"\( ?,|, ?\)", lambda m: m[0].strip(", "), lexicon.OURS.sub("", text))
     ).strip("-: ")

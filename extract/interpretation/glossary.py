@@ -45,7 +45,10 @@ class Glossary:
         if not long:
             return False
         length = len(metric_words(long))
-        return bool(_METRIC_NOUN.search(long)) or any(m.end == length for m in find_measures(long))
+        return bool(_METRIC_NOUN.search(long)) or any(
+            mention.end == length and mention.measure.name != "Similarity"
+            for mention in find_measures(long)
+        )
 
     def is_concept(self, short: str) -> bool:
         """A task or technique, which unlike a dataset or a model is spelled out in lower case."""

@@ -8,7 +8,7 @@ from kg.extract.interpretation.captions import Guess
 from kg.extract.interpretation.labels import Label
 from kg.extract.interpretation.levels import is_setting
 from kg.extract.interpretation.lines import Header, Holds, Level, Path
-from kg.extract.interpretation.metric_names import is_quality, with_cutoff
+from kg.extract.interpretation.metric_names import is_quality, qualifier_name, with_cutoff
 from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.text import has_word, is_coined
 from kg.ontology.metrics import main_measure
@@ -25,6 +25,7 @@ _SETTING_NAME = re.compile(
     r"(?:level|ratio|rate|size|length|budget|horizon|labels|steps|scale|factor|samples)s?$|^(?:#|num)",
     re.IGNORECASE,
 )
+_TRAINED = re.compile(r"train(?:ed|ing(?! set))|pre-?train", re.IGNORECASE)
 _TICKS = {"✓": "yes", "✔": "yes", "√": "yes", "✗": "no", "✘": "no", "×": "no"}
 _CONDITION_KEYS = {
     "extra data": re.compile(r"extra|external|additional", re.IGNORECASE),
@@ -112,7 +113,7 @@ def read_header(
         _add_condition(subject, *condition)
     elif qualifier := lexicon.METRIC_QUALIFIER.fullmatch(label.rest or label.text):
         _read_known(header, subject, named)
-        named.qualifiers.append(qualifier[1])
+        named.qualifiers.append(qualifier_name(qualifier[1]))
     elif level.holds is Holds.SUBSETS and _is_mistaken_subset(label, level):
         named.subsets.append(label.text)
     else:
@@ -132,6 +133,8 @@ def _condition(header: Header) -> tuple[str, str] | None:
     """The condition that a header sets, if its level holds such."""
     label, level = header
     is_typed = label.metric or label.split or label.is_average or label.is_difference
+    if label.dataset and _TRAINED.search(label.text):
+        return "training data", label.dataset
     if label.metric and not is_quality(label.metric) and level.axis == "column":
         return None
     if level.holds is Holds.BACKBONES and (level.heading or not (is_typed or label.dataset)):
@@ -162,7 +165,8 @@ def _read_known(header: Header, subject: Subject, named: Named) -> None:
     if label.dataset:
         named.datasets.append(Guess(label.dataset, 0.98, "header"))
     if metric := level.short_metrics.get(label.text, label.metric):
-        named.metrics.append(Guess(metric, 0.98, "header"))
+        is_method = metric.lower().endswith(" loss") and metric != "Log Loss" and not label.split
+        named.metrics.append(Guess(metric, 0.55 if is_method else 0.98, "header"))
 
 
 def _read_rest(

@@ -130,6 +130,9 @@ def _read_piece(piece: str, label: Label, datasets: DatasetNames) -> str:
         if _ARROW.search(piece):
             label.dataset = _ARROW.sub(" → ", piece)
             return ""
+        if re.fullmatch(r"[A-Z]\.", around):  # `Yelp P.` is no precision.
+            label.dataset = piece
+            return ""
         around = lexicon.TASK_WORDS.sub("", around).strip(". ")
         is_remark = find_measures(around) or lexicon.AVERAGE.fullmatch(around) or has_word(around)
         if around and not is_remark:

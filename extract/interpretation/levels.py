@@ -18,7 +18,7 @@ _SHORT = 2
 _SETTING = re.compile(
     r"[^A-Za-z]*\d[^A-Za-z]*|.*[=<>≤≥∼~].*|[x×] ?\d+|[\d.]+ ?(?:[x×kKMBhs]|ms|dB|bits?|steps?|"
     r"% .*)|"
-    r"(?:w/o?|with|without) .*|[✓✔✗✘×√]|yes|no",
+    r"(?:w/o?|with|without)(?: .*)?|[✓✔✗✘×√]|yes|no",
     re.IGNORECASE,
 )
 

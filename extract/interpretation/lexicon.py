@@ -74,7 +74,8 @@ OURS = _whole(
     r"algorithm))?"
 )
 RERUN = _whole(
-    r"our (?:re-?)?(?:impl\w*|run|reprod\w*|repro|baselines?|eval\w*|replica\w*)|re-?impl\w*|"
+    r"our (?:re-?)?(?:impl\w*|run|reprod\w*|repro|baselines?|eval\w*|replica\w*|training|"
+    r"experiments)|re-?impl\w*|"
     r"reproduc\w*|repro\.?|by us|our-impl"
 )
 FULL_MODEL = _whole(r"^(?:full|complete|final|default)(?: (?:model|method|system))?$|\(full\)")
@@ -149,7 +150,7 @@ STATISTICS_CAPTION = _whole(
     r"(?:data ?set|training|implementation|architecture|network|model) (?:details|summary|"
     r"settings?|configurations?|specifications?|overview|information|splits?)|"
     r"comparison (?:of|with|between|to) (?:(?!on |across |over |in |for )\w+ ){0,4}(?:data ?sets|"
-    r"corpora)|notations?|^p-values?"
+    r"corpora)|notations?|^p-values?|confusion matri(?:x|ces)"
 )
 RESULTS_CAPTION = _whole(
     r"results?|performances?|accurac(?:y|ies)|ablations?|evaluations?|state-of-the-arts?|sota|"

@@ -11,9 +11,11 @@ _TOP_K_ERROR = re.compile(r"top (\d+) (?:err|errors?|error rates?)|(?:err|error)
 _JOINERS = {"BLEU": "-", "ROUGE": "-", "AP": "", "Pass@": "", "Maj@": "", "Cons@": "", "Avg@": ""}
 _ORDINARY_WORDS = re.compile(
     r"\b(?:maps?|sad|mad|ate|comet|spice|hits?(?!@| ?\d)|returns?|rewards?|success(?! rate)|"
-    r"resolved|ratings?|[Ll]oss(?:es)?(?<![Vv]al\. [Ll]oss)(?<!ation [Ll]oss)(?<![Tt]est [Ll]oss)|"
+    r"resolved|ratings?|validity|purity|uniqueness|"
+    r"[Ll]oss(?:es)?(?<![Vv]al\. [Ll]oss)(?<!ation [Ll]oss)(?<![Tt]est [Ll]oss)|"
     r"[Dd]istance(?<!fer [Dd]istance)(?<!ion [Dd]istance)|[Ss]imilarity|novelty|"
-    r"[Ss]ensitivity(?= (?:of|to|analysis))|[Dd]ecay|(?i:std|stdev|standard (?:deviation|error)s?)|"
+    r"[Ss]ensitivity(?= (?:of|to|[Aa]nalysis))|[Dd]ecay|"
+    r"(?i:std|stdev|standard (?:deviation|error)s?)|"
     r"(?i:accurac(?:y|ies))(?=.{0,50}(?:in terms of|measured (?:by|in|with)) (?![Aa]cc|[Tt]op))|"
     r"error bars?|[Ss]cores?(?<!ion [Ss]core)(?<!F.score)(?<!CLIP score)|(?:full|mixed|"
     r"half)[- ]precision|[Cc]ross[- ][Ee]ntropy|correlation between|[Rr]ecall that|"
@@ -26,6 +28,8 @@ _MEAN_OF_RUNS = re.compile(r"\b(?:average|mean|avg\.?|overall) (?=acc)", re.IGNO
 _CUTOFF = re.compile(r"@? ?(?:(?:[kKnN]|t?IoU) ?= ?)?(0?\.?\d+(?:[.:-]\d+)*|L)")
 _OPEN_CUTOFF = re.compile(r" ?(?:@ ?(?:[kKnN]|t?IoU)?|\(t?IoU\))$")
 _WITH_CUTOFF = frozenset({"AP", "mAP", "AR", "Recall", "Hits", "nDCG", "BLEU", "ROUGE"})
+_WAY = re.compile(r"([a-z]+)(?:[- ]to[- ]| ?(?:2|→|⇒|->) ?)([a-z]+)", re.IGNORECASE)
+_MEDIA = {"t": "Text", "i": "Image", "v": "Video", "a": "Audio"}
 _QUALIFIERS = frozenset({"box", "mask"})
 
 _CONVENTIONS: tuple[tuple[frozenset[str], dict[str, str]], ...] = (
@@ -111,6 +115,13 @@ def _name_in_prose(words: tuple[str, ...], mention: Mention) -> str | None:
     if name.islower():
         return metric_name(mention.measure.name) if start == mention.start else name.capitalize()
     return name
+
+
+def qualifier_name(text: str) -> str:
+    """`Text-to-Video` for `T2V` and `text → video`."""
+    if way := _WAY.fullmatch(text):
+        return "-to-".join(_MEDIA.get(end.lower(), end.capitalize()) for end in way.groups())
+    return text
 
 
 def is_quality(metric: str) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from decimal import Decimal
 
 from kg.extract.interpretation import lexicon
+from kg.extract.interpretation.contributions import is_generic
 from kg.extract.interpretation.entrants import Entrant
 from kg.extract.interpretation.layout import Layout
 from kg.extract.interpretation.lines import Holds
@@ -88,7 +89,10 @@ def _learn_own_names(everyone: list[Entrant], paper: PaperContext) -> None:
     if is_marked or own.is_study:
         candidates = {name for name in candidates if _is_claimed(name, paper)}
     if candidates:
-        own.add_model(max(sorted(candidates), key=lambda name: _prominence(name, paper)))
+        name = max(sorted(candidates), key=lambda name: _prominence(name, paper))
+        own.add_model(name)
+        if _prominence(name, paper) < 2 * _OFTEN * _OFTEN:
+            own.guessed.add(name)
 
 
 def _name_parts(entrant: Entrant) -> set[str]:
@@ -123,6 +127,7 @@ def _is_new_name(name: str, paper: PaperContext) -> bool:
         or name.islower()
         or re.search("[=,]", name)
         or lexicon.FAMOUS_MODEL.fullmatch(name)
+        or is_generic(name)
         or lexicon.SIZE_WORD.fullmatch(name)
     ):
         return False
@@ -139,17 +144,18 @@ def _decide_by_label(entrant: Entrant, foreign: set[str], paper: PaperContext) -
     text = entrant.text
     own_name = paper.own.model_in(text)
     is_cut = bool(lexicon.REMOVAL.search(text))
-    is_combined = any(sign in text for sign in ("+", " w/ ", " with "))
+    is_combined = bool(re.search(r"\+ ?\w| w/ | with ", text))
     if entrant.says_ours or (own_name and (is_combined or not entrant.is_cited)):
         reason = "marked as the authors'" if entrant.says_ours else f"the paper proposes {own_name}"
         if is_cut:
             _set(entrant, "ablation", 0.85, f"{reason}, with a part removed")
+        elif not own_name and text[:4] == "Our " and paper.citation_of(text[4:])[0]:
+            _set(entrant, "baseline", 0.6, "the authors' version of a cited model")
         elif "baseline" in text.lower() and not is_combined:
             _set(entrant, "ablation", 0.5, "the authors' own baseline")
         else:
-            in_front = f"{paper.title} {paper.document.abstract}".casefold()
-            is_sure = entrant.says_ours or (own_name or "").casefold() in in_front
-            _set(entrant, "own", 0.98 if is_sure else 0.86, reason)
+            sureness = 0.98 if entrant.says_ours else _certainty_of_name(own_name or "", paper)
+            _set(entrant, "own", sureness, reason)
     elif entrant.is_cited or (text and name_key(text) in foreign):
         _set(entrant, "baseline", 0.97, "cited")
     elif entrant.base and entrant.base.role in ("own", "ablation"):
@@ -163,6 +169,13 @@ def _decide_by_label(entrant: Entrant, foreign: set[str], paper: PaperContext) -
         _set(entrant, "own", 0.8, "the full model")
     elif not entrant.base and is_coined(text) and paper.citation_of(text)[0]:
         _set(entrant, "baseline", 0.93, "cited in the text")
+
+
+def _certainty_of_name(name: str, paper: PaperContext) -> float:
+    front = f"{paper.title} {paper.document.abstract}"
+    if re.search(rf"(?<!\w){re.escape(name)}(?![a-rt-z])", front, re.IGNORECASE):
+        return 0.9 if name in paper.own.guessed else 0.98
+    return 0.75 if name in paper.own.guessed else 0.84
 
 
 def _is_ablation(layout: Layout, entrants: list[Entrant], paper: PaperContext) -> bool:
@@ -279,9 +292,9 @@ def _guess_own(entrants: list[Entrant], paper: PaperContext) -> None:
         ):
             continue
         if follows_cited:
-            _set(entrant, "own", 0.8 if is_bold else 0.6, "uncited, after the cited models")
+            _set(entrant, "own", 0.8 if is_bold else 0.66, "uncited, after the cited models")
         elif is_bold or not paper.own.models:
-            _set(entrant, "own", 0.55 if is_bold else 0.4, "the last model of the table")
+            _set(entrant, "own", 0.6 if is_bold else 0.4, "the last model of the table")
 
 
 def _decide_ablation(

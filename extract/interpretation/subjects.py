@@ -18,6 +18,9 @@ from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.text import has_word, is_coined, name_key
 from kg.ontology.metrics import main_measure
 
+_SIZE_OF_SUBSET = re.compile(
+    r"(?:^|, )(?:\d+,\d{3}|[\d.]+k ?/ ?[\d.]+k|[\d,]+ (?:images|videos|questions|samples))$"
+)
 _LEAST_NAME_LENGTH = 4
 _SURE = 0.85
 _OF_ONE_CLASS = {"mAP": "AP", "mIoU": "IoU"}
@@ -38,6 +41,8 @@ def read_subject(along: Path, line: Line, caption: Caption, paper: PaperContext)
     texts = [header.label.text for header in (*along, *across)]
     named.subsets.sort(key=lambda name: next((i for i, x in enumerate(texts) if name in x), 0))
     _choose_dataset(named, subject, caption)
+    if subject.dataset and _is_contradicted(subject.dataset, along, across):
+        subject.dataset = subject.dataset._replace(certainty=0.5)
     subject.metric = _choose_metric(named, subject, caption)
     if named.benchmarks and not named.metrics and not (caption.metrics or subject.subsets):
         subject.metric = _among_benchmarks(subject.metric, named.benchmarks, paper)
@@ -88,7 +93,7 @@ def _has_other_metric(level: Level, named: Named, caption: Caption) -> bool:
 
 
 def _is_dataset_in_own_right(name: str, caption: Caption, paper: PaperContext) -> bool:
-    if not is_coined(name) or len(name) < _LEAST_NAME_LENGTH:
+    if not is_coined(name) or len(name) < _LEAST_NAME_LENGTH - 1:
         return False
     return name in caption.lead or bool(paper.dataset_like(name))
 
@@ -100,16 +105,17 @@ def _looks_like_dataset(name: str, caption: Caption, paper: PaperContext) -> boo
         return False
     if lexicon.LANGUAGE.fullmatch(name) or lexicon.CORRUPTION.match(name):
         return False
-    if paper.vocabulary.dataset(name) or paper.dataset_like(name):
+    if paper.vocabulary.dataset(name) or paper.dataset_like(name) or f"({name})" in caption.lead:
         return True
     return is_coined(name) and len(name_key(name)) >= _LEAST_NAME_LENGTH and not has_word(name)
 
 
 def _against_caption(dataset: Guess, caption: Caption, paper: PaperContext) -> Guess:
     """A caption that lists other datasets casts doubt on a header that nothing else vouches for."""
-    if not caption.datasets or paper.datasets.is_attested(dataset.name):
+    is_firm = is_coined(dataset.name) or len(dataset.name) > _LEAST_NAME_LENGTH
+    if not caption.datasets or (is_firm and paper.datasets.is_attested(dataset.name)):
         return dataset
-    if dataset.name in caption.text or paper.dataset_like(dataset.name):
+    if dataset.name in caption.lead or paper.dataset_like(dataset.name):
         return dataset
     return dataset._replace(certainty=0.75 * dataset.certainty)
 
@@ -133,6 +139,11 @@ def _choose_dataset(named: Named, subject: Subject, caption: Caption) -> None:
             )
     elif len(datasets) == 1:
         dataset = datasets[0]
+        if "header" in dataset.source and ", " in dataset.name:
+            name, *parts = dataset.name.split(", ")
+            dataset, subsets = dataset._replace(name=name), parts + subsets
+    elif datasets[0].certainty < _SURE < datasets[-1].certainty:
+        dataset = datasets[-1]  # The outer name groups datasets.
     else:
         # The inner name is a part of the outer, unless it says the same more exactly.
         outer, inner = datasets[0], datasets[-1]
@@ -141,7 +152,8 @@ def _choose_dataset(named: Named, subject: Subject, caption: Caption) -> None:
         subsets = subsets if is_restated else [inner.name, *subsets]
     if dataset:
         unsaid = (*re.split("[- ]", dataset.name), "Original")
-        subsets = [part for part in subsets if part not in unsaid and not lexicon.OURS.match(part)]
+        subsets = [_SIZE_OF_SUBSET.sub("", part) for part in subsets if part not in unsaid]
+        subsets = [part for part in subsets if part and not lexicon.OURS.match(part)]
     subject.subsets = tuple(subsets)
     if dataset and subsets:
         subject.part_of = dataset.name
@@ -151,6 +163,21 @@ def _choose_dataset(named: Named, subject: Subject, caption: Caption) -> None:
     elif dataset and (suites or named.is_average):
         subject.part_of = suites[0] if suites else dataset.name
     subject.dataset = dataset
+
+
+def _is_contradicted(dataset: Guess, along: Path, across: Path) -> bool:
+    """In stacked tables, a group row names one dataset and the top header another."""
+    if not any(header.label.dataset for header in across):
+        return False
+    return any(
+        not level.heading
+        and level.holds is not Holds.MODELS
+        and "train" not in label.text.lower()
+        and (label.dataset or "Dataset" in label.text)
+        and name_key(label.dataset or label.text) not in name_key(dataset.name)
+        and name_key(label.dataset or "") not in lexicon.SUITES
+        for label, level in along
+    )
 
 
 def _corrupted(subsets: list[str], caption: Caption) -> Guess | None:

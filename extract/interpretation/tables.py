@@ -34,7 +34,7 @@ _DIFFERENCE = 0.55
 _PERCENTAGES = frozenset(
     {"Accuracy", "F1", "Precision", "Recall", "mAP", "AP", "mIoU", "AUC", "BLEU", "Exact Match"}
 )
-_SIZE_UNITS = frozenset({"K", "k", "M", "B", "G", "T", "MB", "GB"})
+_COST_UNITS = frozenset({"K", "k", "M", "B", "G", "T", "MB", "GB", "ms", "s", "min", "h"})
 
 
 @dataclass(slots=True)
@@ -62,7 +62,7 @@ def interpret(document: Document, vocabulary: Vocabulary) -> list[Claim]:
     for index, (layout, entrants) in enumerate(lineups):
         name_entrants(entrants, method, paper)
         readings = _read_cells(index, layout, entrants, paper)
-        tables.append(sorted(readings, key=lambda reading: reading.index))
+        tables.append(sorted(readings, key=lambda reading: reading.position))
     complete_subjects([reading for readings in tables for reading in readings])
     return [
         claim
@@ -96,7 +96,7 @@ def _read_cells(
 
 def _claims(layout: Layout, readings: list[Reading], paper: PaperContext) -> Iterator[Claim]:
     across = {index: line for line in layout.score_lines for index in line.cells}
-    lines = {reading.subject: across[reading.index] for reading in readings}
+    lines = {reading.subject: across[reading.position] for reading in readings}
     columns = {s: _describe(s, line, layout.caption, paper) for s, line in lines.items()}
     conditions = _conditions(readings, across, dict(layout.table.notes))
     identities = [
@@ -198,6 +198,6 @@ def _conditions(
 
 
 def _is_implausible(cell: Cell, column: _Column) -> bool:
-    if column.metric_kind == "quality" and cell.unit in _SIZE_UNITS:
+    if column.metric_kind == "quality" and cell.unit in _COST_UNITS:
         return True
     return column.is_percentage and cell.value is not None and not 0 <= cell.value <= 100

@@ -34,7 +34,8 @@ def _flatten_script(match: re.Match[str]) -> str:
 
 def tidy(text: str) -> str:
     """Clears up after words were cut out."""
-    return " ".join(_EMPTY_BRACKETS.sub(" ", text).split()).strip(" ,;:")
+    text = " ".join(_EMPTY_BRACKETS.sub(" ", text).split())
+    return text.replace("( ", "(").replace(" )", ")").strip(" ,;:")
 
 
 @lru_cache(maxsize=1 << 16)
