@@ -107,7 +107,7 @@ def find_number(
     column: str | None = None,
     printed: str | None = None,
 ) -> Number:
-    """The one cell that fits all that is given. A header fits by any one of its labels."""
+    """The one cell that fits all that is given. A header fits by a label, or else by a part."""
 
     def fits(wanted: str | None, *labels: str) -> bool:
         return wanted is None or loose(wanted) in map(loose, (*labels, " ".join(labels)))
@@ -117,10 +117,13 @@ def find_number(
         for number in numbers(document)
         if key in (None, number.key)
         and (fits(table, number.table.label) or fits(f"Table {table}", number.table.label))
-        and fits(row, *number.cell.row)
-        and fits(column, *number.cell.column)
         and printed in (None, number.cell.text, f"{number.cell.value:f}")
     ]
+    for wanted, axis in ((row, "row"), (column, "column")):
+        if wanted is not None:
+            paths = [(number, getattr(number.cell, axis)) for number in found]
+            whole = [number for number, path in paths if fits(wanted, *path)]
+            found = whole or [n for n, path in paths if loose(wanted) in loose(" ".join(path))]
     if len(found) == 1:
         return found[0]
     if not found:

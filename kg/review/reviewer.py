@@ -25,11 +25,12 @@ from kg.ontology.corrections_graph import correction_iri, correction_triples, re
 from kg.ontology.errors import UsageError
 from kg.ontology.identity import import_source
 from kg.ontology.namespaces import KG
-from kg.ontology.records import CatalogEntry, Direction, PaperRecord, Result
+from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, PaperRecord, Result
 from kg.ontology.same_cell import same_cell
 from kg.ontology.store import Patch
 from kg.ontology.terms import term_text
 from kg.ontology.to_rdf import Part, entry_for
+from kg.queries.boards import Board
 from kg.queries.names import UnknownNameError, resolve, stored_names
 from kg.review.edits import (
     Fields,
@@ -133,8 +134,10 @@ class Reviewer:
             source = self._boards.stored(board)
             check_fields("leaderboard", into, source.name._fields)
             name = edited_name(source.name, into)
-            members = tuple(member.name for member in self._boards.sharing(source))
-            if name.folded() in {member.folded() for member in members}:
+            members = self._members(source)
+            if source.name not in members:
+                raise ConflictError(f"{label(source.name)} is already merged; undo that first")
+            if name.folded() in {other.name.folded() for other in self._boards.sharing(source)}:
                 raise UsageError(
                     f"{label(name)} is this leaderboard, or already shares its ranking"
                 )
@@ -161,7 +164,7 @@ class Reviewer:
                 change = Orientation(metric=where, direction=direction)
             else:
                 found = self._boards.stored(board)
-                names = tuple(member.name for member in self._boards.sharing(found))
+                names = self._members(found)
                 where = label(found.name)
                 change = Orientation(metric=found.name.metric, boards=names, direction=direction)
             return self._write("direction", f"{direction} is better for {where}", change)
@@ -183,6 +186,14 @@ class Reviewer:
             gone = Patch(iris.corrections_graph, store.triples(iris.corrections_graph, [node]))
             self._rewrite(undone, [c for c in every if c is not undone], gone)
         return undone
+
+    def _members(self, board: Board) -> tuple[LeaderboardName, ...]:
+        """Those that share its ranking, but not by a merge, which may yet be undone."""
+        store, iris = self._graph.store, self._graph.iris
+        merges = read_corrections(store, iris, [iris.catalog_graph])
+        merged = {entry.leaderboard.folded() for entry in successor_entries(merges)}
+        names = (member.name for member in self._boards.sharing(board))
+        return tuple(name for name in names if name.folded() not in merged)
 
     def _check_is_last_of_its_cell(self, correction: Correction) -> None:
         """A later verdict repeats what an earlier one said, so undoing that would do nothing."""

@@ -24,8 +24,7 @@ def search(site: CurrentSite, query: Annotated[SearchQuery, Query()]) -> Found:
     return site.search.find(query)
 
 
-@router.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
-def search_page(request: Request, site: CurrentSite) -> Response:
+def search_page(request: Request, site: Site) -> Response:
     query, index = parameters(request, SearchQuery), site.search
     found = index.find(query)
     tasks = sorted(found.facets["task"].items(), key=lambda item: (item[0] != query.task, -item[1]))

@@ -1,5 +1,6 @@
 """A paper, its scores, and the evidence for each."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -7,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 
 from kg.ontology.errors import UsageError
-from kg.ontology.records import Leaderboard, Paper, Result
+from kg.ontology.records import Box, Leaderboard, Paper, Result
 from kg.ontology.to_rdf import paper_url
 from kg.review.edits import typed_fields
 from kg.review.pictures import cutting_of, evidence_picture, picture
@@ -85,17 +86,18 @@ def page_picture(
     sha256: Annotated[str | None, Query(description="The PDF's, to allow caching.")] = None,
 ) -> Response:
     """A PNG of a page, or of a part of it."""
-    record, edges = site.paper(id).record, None
-    if box:
-        try:
-            left, top, right, bottom = map(float, box.split(","))
-        except ValueError:
-            raise UsageError("a box is four numbers: left,top,right,bottom") from None
-        edges = (left, top, right, bottom)
+    record, edges = site.paper(id).record, _box(box) if box else None
     if sha256 not in (None, record.paper.sha256):
         raise NotFoundError("the store now has another version of this paper")
     kept = {"Cache-Control": "private, max-age=86400"} if sha256 else None
     return Response(picture(site.files, record, page, edges), media_type="image/png", headers=kept)
+
+
+def _box(text: str) -> Box:
+    if not re.fullmatch(r"(?:-?[0-9]{1,6}(?:\.[0-9]+)?,){4}", f"{text},"):
+        raise UsageError("a box is four numbers: left,top,right,bottom")
+    left, top, right, bottom = map(float, text.split(","))
+    return left, top, right, bottom
 
 
 @router.get("/api/paper/pdf", tags=["Browse"], response_class=Response)

@@ -130,11 +130,11 @@ async def run_query(name: str, request: Request, site: CurrentSite) -> Response:
 @router.get("/query", include_in_schema=False)
 def query_page(request: Request, site: CurrentSite, example: str = "leaderboards") -> Response:
     chosen = canned_query(example)
-    text = request.query_params.get("query") or _with_examples_from_the_store(site, chosen)
+    text = request.query_params.get("query") or with_examples_from_the_store(site, chosen)
     return page(request, "query.html", examples=canned_queries(), chosen=chosen, text=text)
 
 
-def _with_examples_from_the_store(site: Site, query: CannedQuery) -> str:
+def with_examples_from_the_store(site: Site, query: CannedQuery) -> str:
     """So that every example has an answer, whichever papers the store holds."""
     ranked = (standing for standing in site.overview.standings.values() if standing.rows)
     if (fullest := max(ranked, key=lambda standing: standing.papers, default=None)) is None:

@@ -12,7 +12,7 @@ from kg.ontology.terms import Triple, ntriples, term_text
 from kg.review.scores import NotFoundError
 from kg.web.negotiation import best_type
 from kg.web.rendering import page
-from kg.web.routes.browse import boards_page
+from kg.web.routes.browse import boards_page, search_page
 from kg.web.routes.leaderboards import leaderboard_page
 from kg.web.routes.papers import paper_page, score_page
 from kg.web.routes.queries import GRAPH_TYPES
@@ -46,6 +46,8 @@ def resource(request: Request, site: CurrentSite, id: str, format: str | None = 
 
 def _own_page(request: Request, site: Site, iri: str) -> Response | None:
     path = iri.removeprefix(site.graph.iris.base).split("/")
+    if path == [""]:
+        return search_page(request, site)
     if path[0] == "leaderboard":
         return leaderboard_page(request, site, iri)
     if path[0] in ("task", "dataset"):

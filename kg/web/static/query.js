@@ -5,7 +5,7 @@ import { complain, counted, element, failure, on, request, root, sentence } from
 const MAX_ROWS = 1000;
 const ONTOLOGY = "https://w3id.org/leaderboard-kg/ontology#";
 const NUMBER = /#(decimal|integer|double|float)$/;
-const ROW_FILES = { csv: "CSV", tsv: "TSV", json: "JSON" };
+const ROW_FILES = { csv: "CSV", json: "JSON", xml: "XML" };
 const GRAPH_FILES = { turtle: "Turtle", ntriples: "N-Triples", jsonld: "JSON-LD" };
 const SUFFIXES = { turtle: "ttl", ntriples: "nt" };
 
@@ -38,10 +38,21 @@ function table({ head, results }, base) {
   return element("table", { className: "rows" }, top, element("tbody", {}, ...lines));
 }
 
-function downloads(form, query, files) {
+// The protocol's CSV is exact. This one is for spreadsheets, which would run "=..." as a formula.
+function spreadsheet({ head, results }) {
+  function quoted(text = "") {
+    const isFormula = /^\s*[-=+@]|^[\t\r]/.test(text) && !/^-?[\d.]+$/.test(text);
+    return `"${isFormula ? "'" : ""}${String(text).replaceAll('"', '""')}"`;
+  }
+  const rows = results.bindings.map((row) => head.vars.map((name) => quoted(row[name]?.value)));
+  return new Blob([head.vars, ...rows].map((row) => `${row.join(",")}\r\n`));
+}
+
+function downloads(form, query, files, answer) {
   return Object.entries(files).map(([format, name]) => {
     async function save() {
-      const href = URL.createObjectURL(await (await ask(form, query, { format })).blob());
+      const file = format === "csv" ? spreadsheet(answer) : await (await ask(form, query, { format })).blob();
+      const href = URL.createObjectURL(file);
       element("a", { href, download: `answer.${SUFFIXES[format] ?? format}` }).click();
       setTimeout(() => URL.revokeObjectURL(href), 60000);
     }
@@ -71,7 +82,7 @@ on("submit", "[data-query]", async (form, event) => {
     status.textContent = `${rows} in ${((performance.now() - started) / 1000).toFixed(1)} s${cut}`;
     const text = () => element("pre", {}, isGraph ? answer.slice(0, 200000) : String(answer.boolean));
     place.replaceChildren(answer.results ? table(answer, form.dataset.base) : text());
-    files.append(...downloads(form, query, isGraph ? GRAPH_FILES : ROW_FILES));
+    files.append(...downloads(form, query, isGraph ? GRAPH_FILES : answer.results ? ROW_FILES : {}, answer));
   } catch (error) {
     if (error.name === "AbortError") return;
     status.textContent = "";

@@ -1,0 +1,285 @@
+"""In Chromium, against `kg serve` as a process of its own."""
+
+import csv
+import io
+import json
+import os
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from kg.graph import open_store
+from tests.made_up import QA, entry, library, record, result
+from tests.reviewing import LANTERN, lantern, ranked
+
+FLAGS = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
+PATIENCE_MILLISECONDS = 60_000
+HOSTILE = """=1+1 <script>document.title="ran"</script> "double" 'single' <img src=x>"""
+TOKEN = "made-up-token"
+
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        path = found or pytest.skip("needs chromium")
+        started = playwright.chromium.launch(executable_path=path, args=FLAGS.split())
+        yield started
+        started.close()
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test on a script's error, or on a request to another site."""
+    context, faults = browser.new_context(viewport={"width": 1300, "height": 800}), []
+    context.set_default_timeout(PATIENCE_MILLISECONDS)
+    opened = context.new_page()
+    opened.on("pageerror", faults.append)
+    opened.on("console", lambda m: "Content Security Policy" in m.text and faults.append(m.text))
+    opened.on("request", lambda r: "//127.0.0.1:" in r.url or faults.append(r.url))
+    yield opened
+    context.close()
+    assert faults == []
+
+
+def command(folder, *arguments):
+    environment = {**os.environ, "KG_STORE": f"{folder}/store", "KG_CACHE": f"{folder}/cache"}
+    return {"args": [sys.executable, "-m", "kg", *arguments], "env": environment, "text": True}
+
+
+def kg(folder, *arguments):
+    return subprocess.run(**command(folder, *arguments), stdout=subprocess.PIPE, check=True).stdout
+
+
+@contextmanager
+def server(folder, records, *arguments):
+    with open_store(folder / "store") as graph:
+        graph.add_all(records)
+    started = command(folder, "serve", "--port", "0", *arguments)
+    with subprocess.Popen(**started, stderr=subprocess.PIPE) as process:
+        try:
+            found = (re.search(r"Serving .* at (\S+)", line) for line in process.stderr)
+            yield next(filter(None, found))[1]
+        finally:
+            process.send_signal(signal.SIGINT)
+            said = process.communicate(timeout=60)[1]
+    assert (process.returncode, said) == (0, "")
+
+
+def drop(page, name, content):
+    make = """([name, hex]) => {
+        const data = new DataTransfer();
+        const bytes = Uint8Array.from(hex.match(/../g), (pair) => parseInt(pair, 16));
+        data.items.add(new File([bytes], name));
+        return data;
+    }"""
+    files = page.evaluate_handle(make, [name, content.hex()])
+    page.dispatch_event("main", "drop", {"dataTransfer": files})
+
+
+def test_upload_check_correct_build_again_and_export(page, tmp_path):
+    with server(tmp_path, [], "--reviewer", "ann") as url:
+        page.goto(url)
+        expect(page.get_by_role("heading", name="No papers yet")).to_be_visible()
+        drop(page, "cut-short.pdf", LANTERN.read_bytes()[:2000])
+        drop(page, "lantern.pdf", LANTERN.read_bytes())
+        expect(page.locator("#uploads progress").first).to_be_visible()
+        expect(page.locator("#uploads")).to_contain_text("1 of 2 papers added", timeout=300_000)
+        expect(page.locator("#uploads")).to_contain_text("cut short")
+        assert [path.name for path in (tmp_path / "store/papers").glob("*/*")] == ["lantern.pdf"]
+
+        page.get_by_role("link", name=re.compile(r"^SQuAD1\.1 · F1")).click()
+        with page.expect_response("**/api/paper/picture*") as picture:
+            page.get_by_role("link", name="90.8").click()
+        assert picture.value.headers["content-type"] == "image/png"
+        expect(page.locator("#drawer .mark")).to_be_in_viewport()
+        expect(page.locator("#drawer")).to_contain_text("Why linked")
+
+        page.keyboard.press("c")
+        page.keyboard.type("ninety\n")
+        expect(page.get_by_role("alert")).to_contain_text("must be one number")
+        page.get_by_label("Score", exact=True).fill("91.7")
+        page.keyboard.press("Enter")
+        expect(page.locator(".ranking")).to_contain_text(re.compile(r"91\.7.*reviewed", re.S))
+
+        renamed = shutil.copy(LANTERN, tmp_path / "renamed.pdf")
+        kg(tmp_path, "build", str(renamed), "--force")
+        page.reload()
+        expect(page.locator(".ranking .score").first).to_have_text("91.7")
+        ranking = kg(tmp_path, "leaderboard", "SQuAD1.1", "--metric", "F1", "--format", "json")
+        assert json.loads(ranking)[0]["value"] == 91.7
+        exported = json.loads(kg(tmp_path, "export", "--format", "jsonl"))
+        assert exported["source"] == str(renamed)
+        reviewed = [(r["printed"], r["value"]) for r in exported["results"] if r["reviewed"]]
+        assert reviewed == [("90.8", 91.7)]
+        page.goto(f"{url}review/history")
+        expect(page.locator(".history")).to_contain_text(re.compile("90.8 → 91.7.*ann", re.S))
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """One server for the tests below, each of which changes papers of its own."""
+    folder = tmp_path_factory.mktemp("served")
+    odd = {"task": "Unspecified", "dataset": "Stanford Questions", "metric": "Oddity"}
+    found = [entry(odd, origin="discovered")]
+    hostile_name = dict.fromkeys(QA, HOSTILE)
+    hostile = result(
+        HOSTILE, "50", **hostile_name, conditions={HOSTILE: HOSTILE}, reasons=(HOSTILE,)
+    )
+    hostile = replace(hostile, evidence=replace(hostile.evidence, caption=HOSTILE), known=False)
+    records = [
+        *library(),
+        lantern(),
+        record(7, result("Stray", "95.0", **odd, known=False), catalog=found),
+        *(
+            replace(
+                record(
+                    number,
+                    hostile,
+                    title=HOSTILE,
+                    authors=(HOSTILE,),
+                    source=HOSTILE,
+                    code_urls=("javascript:document.title='ran'",),
+                    catalog=[entry(hostile_name, direction="higher")],
+                ),
+                warnings=(HOSTILE,),
+            )
+            for number in (10, 11)
+        ),
+    ]
+    with server(folder, records, "--token", TOKEN) as url, open_store(folder / "store") as graph:
+        yield url, graph
+
+
+@pytest.fixture
+def url(site, page):
+    page.add_init_script(f"localStorage.setItem('token', '{TOKEN}')")
+    return site[0]
+
+
+def test_the_queue_is_worked_from_the_keyboard(page, url, site):
+    def shown(text):
+        expect(page.locator("main [data-panel][aria-busy=false] h2")).to_contain_text(text)
+
+    def perplexities():
+        return ranked(site[1], "Penn Treebank", "Perplexity")
+
+    page.goto(f"{url}review?leaderboard=leaderboard/language-modelling/penn-treebank/perplexity")
+    shown("9.8")
+    page.keyboard.press("r")
+    shown("54.4")
+    page.keyboard.press("a")
+    shown("101.2")
+    expect(page.locator("#toast")).to_contain_text("Accepted 54.4")
+    expect(page.locator("[data-left]")).to_have_text("1")
+    assert perplexities() == [("Medium", 54.4), ("Small", 101.2)]
+
+    page.keyboard.type("uu")
+    expect(page.locator("#toast")).to_contain_text("Undone: rejected 9.8")
+    shown("9.8")
+    page.keyboard.press("j")
+    shown("54.4")
+    page.keyboard.type("c\tA rare model\n")
+    shown("101.2")
+    assert perplexities() == [("Large", 9.8), ("A rare model", 54.4), ("Small", 101.2)]
+
+
+def test_a_click_on_a_cell_adds_a_missed_result(page, url, site):
+    page.goto(f"{url}paper/arxiv/2001.00009")
+    page.get_by_role("link", name="Add a missed result").click()
+    page.get_by_label("Add 84.6").click()
+    expect(page.get_by_label("Dataset")).to_have_value("SQuAD1.1")
+    page.get_by_role("button", name="Add the result").click()
+    expect(page.get_by_label("84.6, a result")).to_be_visible()
+    assert ranked(site[1], metric="EM")[0] == ("Lantern", 84.6)
+
+
+def test_a_new_leaderboard_is_given_a_direction_and_merged_with_the_token(page, site):
+    url, graph = site
+    page.goto(f"{url}review/leaderboards")
+    row = page.locator("li", has_text="Stanford Questions")
+    row.get_by_role("button", name="Lower is better").click()
+    page.get_by_label("Token").fill(TOKEN)
+    page.keyboard.press("Enter")
+    expect(row.get_by_role("button", name="Lower is better")).to_have_count(0)
+    assert graph.leaderboard("Stanford Questions").direction == "lower"
+
+    row.get_by_role("button", name="Merge…").click()
+    page.keyboard.type("squad1.1 f1")
+    expect(row.get_by_role("option").first).to_contain_text("SQuAD1.1 · F1")
+    page.keyboard.press("Enter")
+    row.get_by_role("button", name="Merge", exact=True).click()
+    expect(row).to_have_count(0)
+    assert ranked(graph)[0] == ("Stray", 95.0)
+
+
+def test_filters_and_sorting_change_the_ranking_in_place(page, url):
+    page.goto(f"{url}leaderboard/question-answering/squad1.1/f1")
+    expect(page.locator(".chart circle.record").first).to_be_visible()
+    page.get_by_label("Baselines").check()
+    expect(page.locator(".ranking")).to_contain_text("OldNet")
+    page.get_by_role("link", name="Score", exact=True).click()
+    expect(page.locator(".ranking .model").first).to_have_text("Slowpoke")
+    assert page.url.endswith("?baselines=1&sort=score")
+
+
+def test_a_papers_text_stays_text_on_every_page_and_no_page_is_too_wide(page, url, site):
+    graph = site[1]
+    ranking = graph.leaderboard(HOSTILE)
+    note = {"action": "correct", "score": ranking[0].score_iri, "fields": {"citation": HOSTILE}}
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    assert page.request.post(
+        f"{url}api/corrections", data={**note, "by": HOSTILE}, headers=headers
+    ).ok
+    things = (graph.iris.task, graph.iris.dataset, graph.iris.metric)
+    iris = [ranking.iri, ranking[0].paper_iri, ranking[0].score_iri, *(t(HOSTILE) for t in things)]
+    paths = [iri.removeprefix(graph.iris.base) for iri in iris]
+    paths += [f"?q={HOSTILE}", "?kind=paper", f"models?name={HOSTILE}", f"models?name=no {HOSTILE}"]
+    paths += ["review?paper=2001.00011", "review/leaderboards", "review/history"]
+    paths += ["tables/paper/arxiv/2001.00010", "query?query=SELECT ?t { ?p dcterms:title ?t }"]
+    page.set_viewport_size({"width": 360, "height": 740})
+    for path in paths:
+        page.goto(url + path.replace("+", "%2B"))
+        if path.startswith("query"):
+            page.get_by_role("button", name="Run").click()
+        expect(page.locator("main")).to_contain_text(HOSTILE)
+        assert page.locator("main script, main img, [href^=javascript]").count() == 0, path
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+
+
+def test_a_papers_text_stays_text_in_every_download(page, url, site):
+    page.goto(url + site[1].leaderboard(HOSTILE).iri.removeprefix(site[1].iris.base))
+    links = page.locator("a[href*=download]").evaluate_all("all => all.map((a) => a.href)")
+    files = {link.rpartition("=")[2]: page.request.get(link).body() for link in links}
+    for format, separator in (("csv", ","), ("tsv", "\t")):
+        row = next(csv.DictReader(io.StringIO(files[format].decode()), delimiter=separator))
+        assert row["paper"] == row["model"] == f"'{HOSTILE}"
+    assert json.loads(files["json"])[0]["paper"] == HOSTILE
+    assert b"<script" not in files["latex"]
+    assert not re.search(rb"(?<!\\)<script", files["markdown"])
+    chart = ElementTree.fromstring(files["svg"])
+    assert "<script>" in "".join(chart.itertext())
+    assert not [node for node in chart.iter() if node.tag.endswith("script")]
+    assert files["png"].startswith(b"\x89PNG")
+
+    answer = page.request.get(f"{url}sparql?format=csv&query=SELECT ?t {{ ?p dcterms:title ?t }}")
+    assert HOSTILE in [row["t"] for row in csv.DictReader(io.StringIO(answer.text()))]
+    page.goto(f"{url}query?query=SELECT ?t {{ ?p dcterms:title ?t }}")
+    page.get_by_role("button", name="Run").click()
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="CSV").click()
+    with saved.value.path().open() as file:
+        assert f"'{HOSTILE}" in [row["t"] for row in csv.DictReader(file)]
