@@ -18,7 +18,14 @@ from kg.ontology.errors import UnreadablePaperError
 PEER_SETTINGS = {
     "pdfplumber": ("lines,lines,3", "text,text,3", "areas:text,text,3", "areas:text,text,2"),
     "pymupdf": ("layout", "layout,union", "layout,union,refine", "areas:text,text,3"),
-    "camelot": ("stream,2", "network", "areas:network", "areas:stream,2", "areas:stream,5"),
+    "camelot": (
+        "stream,2",
+        "network",
+        "areas:network",
+        "areas:stream,2",
+        "areas:stream,5",
+        "areas:stream,7",
+    ),
 }
 BEST_SETTINGS = {
     "pdfplumber": "areas:text,text,3",

@@ -12,9 +12,11 @@ from kg.extract.readers.latex.scanning import (
     without_environments,
 )
 from kg.extract.readers.latex.tabular import TABULARS
+from kg.ontology.errors import UnreadablePaperError
 
 FLOATS = r"(?:wrap|sideways|SC|margin|floating)?(?:table|figure)\*?"
 MAX_LAYOUT_DEPTH = 3
+MAX_PARTS = 500
 
 _CAPTION = re.compile(
     r"\\(?:captionof\*?\s*\{(?P<kind>\w+)\}|(?:table|tab|top|bottom)?caption(?![a-zA-Z])"
@@ -27,7 +29,7 @@ _NUMBERING = re.compile(
 )
 _COUNTER = re.compile(r"\\(arabic|Roman|roman|Alph|alph)\s*\{table\}")
 _ROMAN_CLASS = re.compile(
-    r"\\documentclass\s*(?:\[(?![^\]]*compsoc)[^\]]*\])?\s*\{[^{}]*(?:IEEEtran|ieeeconf|revtex)"
+    r"\\documentclass\s*(?:\[(?![^\[\]]*compsoc)[^\[\]]*\])?\s*\{[^{}]*(?:IEEEtran|ieeeconf|revtex)"
 )
 _ROMAN_DIGITS = {100: "C", 90: "XC", 50: "L", 40: "XL", 10: "X", 9: "IX", 5: "V", 4: "IV", 1: "I"}
 
@@ -84,6 +86,8 @@ def find_floats(source: str, body_start: int) -> list[Float]:
 def _read_block(text: str, offset: int, is_table: bool) -> list[Float]:
     tabulars = _tabulars(text)
     parts = _subtables(text)
+    if max(len(tabulars), len(parts), text.count("\\caption")) > MAX_PARTS:
+        raise UnreadablePaperError(f"one of its floats has more than {MAX_PARTS} parts")
     captions = [c for c in _captions(text) if not any(s <= c.start < e for s, e, _ in parts)]
     subcaptions = [caption for caption in captions if caption.kind == "sub"]
     captions = [caption for caption in captions if caption.kind != "sub"]

@@ -3,6 +3,7 @@
 import codecs
 import posixpath
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
@@ -25,7 +26,7 @@ _INPUT = re.compile(
     r"|(?:sub)?import\*?\s*\{(?P<folder>[^{}]*)\}\s*\{(?P<imported>[^{}]*)\})"
 )
 _DOCUMENT = re.compile(r"\\begin\s*\{document\}(.*?)(?:\\end\s*\{document\}|\Z)", re.DOTALL)
-_MAIN = re.compile(r"\\document(?:class|style)\s*(?:\[[^\]]*\]\s*)?\{(?!standalone|subfiles)")
+_MAIN = re.compile(r"\\document(?:class|style)\s*(?:\[[^\[\]]*\]\s*)?\{(?!standalone|subfiles)")
 _DEFINITION = re.compile(
     r"^[ \t]*\\(?:(?:re)?newcommand|def|DeclareRobustCommand)\b.*$", re.MULTILINE
 )
@@ -78,6 +79,7 @@ def decode(data: bytes) -> str:
             # A stray byte in UTF-8 is no reason to misread all its other letters.
             if text.replace("\ufffd", "").isascii():
                 text = data.decode("cp1252", "replace")
+    text = unicodedata.normalize("NFC", text)
     text = _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     return _without_verbatim(_COMMENT.sub(_comment_filler, text) if "%" in text else text)
 

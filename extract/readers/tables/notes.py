@@ -1,6 +1,7 @@
 """Footnotes of a table, from the text beneath it or from its caption."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
 
 from kg.extract.readers.tables.markup import MARK_SYMBOLS, normalize, plain_text
@@ -35,10 +36,12 @@ def find_notes(marks: Iterable[str], beneath: str, caption: str) -> tuple[tuple[
 def _notes_in(text: str) -> dict[str, str]:
     notes: dict[str, str] = {}
     starts = list(_NOTE_START.finditer(text))
-    ends = [end.end() for end in _SENTENCE_END.finditer(text)]
+    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(text)), len(text)]
     for index, start in enumerate(starts):
-        opening = max((end for end in ends if end <= start.start()), default=0)
-        closing = min((end for end in ends if end > start.end()), default=len(text))
+        if (start["raised"] or start["symbol"]) in notes:
+            continue
+        opening = ends[bisect(ends, start.start()) - 1]
+        closing = ends[min(bisect(ends, start.end()), len(ends) - 1)]
         following = starts[index + 1].start() if index + 1 < len(starts) else len(text)
         note = text[start.end() : min(closing, following)].lstrip(_LEADING_PUNCTUATION)
         is_first = index == 0 or starts[index - 1].start() < opening
@@ -46,5 +49,5 @@ def _notes_in(text: str) -> dict[str, str]:
         is_inside = is_first and re.search(r"\b(?:with|by|an?)\W*$", text[opening : start.start()])
         if is_inside or (len(note.split()) < MIN_NOTE_WORDS and opening + 2 < start.start()):
             note = text[opening:closing]
-        notes.setdefault(start["raised"] or start["symbol"], plain_text(note).rstrip(" ,;("))
+        notes[start["raised"] or start["symbol"]] = plain_text(note).rstrip(" ,;(")
     return notes

@@ -1,6 +1,7 @@
 """The text and place of TEI elements."""
 
 import math
+import unicodedata
 from xml.etree.ElementTree import Element
 
 from kg.ontology.records import Box
@@ -8,10 +9,12 @@ from kg.ontology.records import Box
 _BLOCKS = frozenset({"p", "s", "div", "head", "forename", "surname", "persName", "title", "lb"})
 
 
-def drop_namespaces(root: Element) -> None:
-    """Also parts sentences and names, between which GROBID writes no space."""
+def tidy(root: Element) -> None:
+    """Drops namespaces, composes accents, and parts what GROBID writes without a space."""
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]
+        element.text = element.text and unicodedata.normalize("NFC", element.text)
+        element.tail = element.tail and unicodedata.normalize("NFC", element.tail)
         if element.tag in _BLOCKS:
             element.tail = f" {element.tail or ''}"
 

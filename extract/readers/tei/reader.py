@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 
 from kg.extract.document import Document, Section
 from kg.extract.readers.tables.mentions import attach_mentions, sentence_around
-from kg.extract.readers.tei.elements import drop_namespaces, place_of, text_of
+from kg.extract.readers.tei.elements import place_of, text_of, tidy
 from kg.extract.readers.tei.tables import read_tables
 from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Paper
@@ -62,7 +62,7 @@ def _parse(data: bytes) -> Element:
         raise UnreadablePaperError("the XML declares entities, which are not read") from error
     except (ParseError, LookupError, ValueError) as error:
         raise UnreadablePaperError(f"the XML is damaged or cut short ({error})") from error
-    drop_namespaces(root)
+    tidy(root)
     if root.tag != "TEI":
         raise UnreadablePaperError("it is XML, but not TEI")
     return root

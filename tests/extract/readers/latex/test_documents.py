@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kg.extract.readers.latex.reader import parse_latex
+from kg.ontology.errors import UnreadablePaperError
 from tests.extract.readers.sketches import latex_document, latex_float, latex_source, paths
 
 ROWS = r"Model & P & R \\ \hline Ant & 70.1 & 71.2 \\ Bee & 72.3 & 73.4"
@@ -98,6 +99,11 @@ def test_a_source_cut_short_gives_a_warning():
     document = parse_latex(latex_source(latex_float(ROWS)).removesuffix(r"\end{document}"))
     assert len(document.tables) == 1
     assert "cut short" in document.warnings[0]
+
+
+def test_a_float_of_countless_parts_is_refused():
+    with pytest.raises(UnreadablePaperError, match="more than 500 parts"):
+        latex_document(rf"\begin{{table}}{TABULAR * 501}\end{{table}}")
 
 
 PIECES = r"""{ } [ ] $ ^ _ & \\ # #1 \ 70.1 Ant \hline \textbf \multicolumn \multirow{-2} \cite \ref

@@ -68,9 +68,10 @@ def test_a_project_reads_the_same_however_it_is_packed(tmp_path, write):
         ONE_FILE.encode("cp1252"),
         ONE_FILE.replace("\n", "\r\n").encode(),
         ONE_FILE.replace("\n", "\r").encode(),
+        ONE_FILE.replace("ü", "u\u0308").encode(),
         gzip.compress(ONE_FILE.encode(), mtime=0),
     ],
-    ids=["bom", "utf-16", "cp1252", "crlf", "cr", "gzip"],
+    ids=["bom", "utf-16", "cp1252", "crlf", "cr", "nfd", "gzip"],
 )
 def test_encodings_and_line_ends(tmp_path, data):
     (tmp_path / "PAPER.TEX").write_bytes(data)

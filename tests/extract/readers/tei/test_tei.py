@@ -31,6 +31,11 @@ def test_metadata_comes_from_the_header_alone(version):
     assert [url for url, _ in document.links] == ["https://example.org/bee"]
 
 
+def test_encodings_and_decomposed_accents():
+    assert parse_tei(tei().replace("ü", "u\u0308").encode("utf-8-sig")) == read()
+    assert parse_tei(tei().replace("UTF-8", "UTF-16").encode("utf-16")) == read()
+
+
 @pytest.mark.parametrize("shape", TABLES)
 def test_tables_of_every_shape(shape):
     (table,) = read(figure(TABLES[shape])).tables
