@@ -73,7 +73,7 @@ def _parted(left: Word, right: Word, walls: list[float]) -> bool:
         return True
     if right.size < 0.9 * left.size or right.text in "-–—" or left.text in "-–—":
         return left.text == right.text
-    if _FIGURE.match(left.text) and _FIGURE.match(right.text) and left.text[-1] != ",":
+    if _FIGURE.match(left.text) and _FIGURE.match(right.text) and left.text[-1] not in ".,":
         return not _THOUSANDS.match(f"{left.text} {right.text}")
     return bool(_ENDS_NUMBER.search(left.text) and _STARTS_NUMBER.match(right.text))
 

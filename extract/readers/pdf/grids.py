@@ -32,16 +32,16 @@ def build_grid(part: Part, layout: Layout, label: str, caption: str) -> Grid:
     joined = join_broken_labels(blocks, rules)
     if len(joined) < len(blocks):
         rows = place_in_rows(joined, rules)
-    lattice = Lattice(joined, columns, rows, rules, verticals)
-    lattice.settle()
-    span_rows(lattice)
-    span_columns(lattice)
     # Colour behind the whole table marks no cell.
     shades = [
         shade
         for shade in layout.shades
         if box.holds(shade) and (shade.height < 0.9 * box.height or shade.width < 0.9 * box.width)
     ]
+    lattice = Lattice(joined, columns, rows, rules, verticals, shades)
+    lattice.settle()
+    span_rows(lattice)
+    span_columns(lattice)
     ordered = sorted(lattice.blocks, key=lambda block: (block.first_row, block.first_column))
     return Grid(
         label=label,

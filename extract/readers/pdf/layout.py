@@ -43,6 +43,12 @@ class Layout:
     within_text: set[Rect]
     """The horizontals that underline words, or are too short to be a table's."""
 
+    def is_running_head(self, line: Line) -> bool:
+        """A page number and a title, far apart at the top of the page."""
+        phrases = line.phrases(2)
+        is_high = line.top < self.frame.top + 1.5 * _HEAD_WITHIN * self.frame.height
+        return is_high and len(phrases) == 2 and any(p.text == str(self.number) for p in phrases)
+
 
 def lay_out(drawing: Drawing, number: int, angle: int) -> Layout:
     frame = Rect(0, 0, drawing.width, drawing.height).turned(angle)
@@ -100,7 +106,8 @@ def _running_head(lines: list[Line], horizontals: list[Rect], frame: Rect) -> Re
         return None
     is_one_line = not above or enclose(above).height < 1.5 * above[0].size
     is_caption = any(line.text.lower().startswith("tab") for line in above)
-    return rule if is_one_line and not is_caption else None
+    is_header = sum(len(line.phrases(0.9)) for line in above) > 3
+    return rule if is_one_line and not is_caption and not is_header else None
 
 
 def _mirrored(rect: Rect) -> Rect:

@@ -100,18 +100,19 @@ def _is_between_rules(line: Line, region: Region) -> bool:
 
 
 def _heads_table(title: Line, region: Region) -> bool:
-    """Whether a lettered line is alone in its row, over a rule and a header of its own."""
-    rules = [r for r in region.rules if 0 < r.middle - title.baseline < 1.3 * title.size]
-    rules = [rule for rule in rules if rule.left < title.centre < rule.right]
+    """Whether a lettered line is alone in its row, over a header of its own."""
+    rules = [rule for rule in region.rules if rule.holds(title, 1.3 * title.size)]
     if not rules:
         return False
-    near = [line for line in region.lines if line.shared_width(rules[0]) > 0]
-    beside = [line for line in near if line.shared_height(title) > 2]
-    under = [line for line in near if 0 < line.top - title.baseline < 2.2 * title.size]
+    frame = enclose(rules)
+    near = [line for line in region.lines if line.shared_width(frame) > 0]
+    beside = [line for line in near if line.shared_height(title) > 0.5 * title.size]
+    under = [line for line in near if 0.6 < (line.baseline - title.baseline) / title.size < 3]
+    header = baselines(under)[0] if under else []
     return (
         all(SUBCAPTION.match(line.text) for line in beside)
-        and sum(len(line.phrases()) for line in under) > 1
-        and not any(_SCORE.search(line.text) for line in under if line.top < under[0].bottom - 2)
+        and sum(len(line.phrases(0.4)) for line in header) > 1
+        and not any(_SCORE.search(line.text) for line in header)
     )
 
 
@@ -190,7 +191,7 @@ def _scores(row: list[Line]) -> list[Line]:
 
 
 def _at_new_header(part: Part) -> list[Part]:
-    """One frame may hold several tables, each with the same corner and columns of its own."""
+    """One frame may hold several tables, each with a header and columns of its own."""
     rows = baselines(part.lines)
     scores = [_scores(row) for row in rows]
     data = [index for index, found in enumerate(scores) if found]
@@ -198,7 +199,8 @@ def _at_new_header(part: Part) -> list[Part]:
         return []
     corners = {_first_cell(row) for row in rows[: data[0]] if len(row[0].phrases()) > 1}
     for last, following in pairwise(data):
-        if corners.isdisjoint(map(_first_cell, rows[last + 1 : following])):
+        between = rows[last + 1 : following]
+        if not any(sum(len(line.phrases(0.4)) for line in row) > 1 for row in between):
             continue
         above = max((scores[index] for index in data if index <= last), key=len)
         below = max((scores[index] for index in data[data.index(following) :][:3]), key=len)
@@ -207,9 +209,14 @@ def _at_new_header(part: Part) -> list[Part]:
             for a, b in zip(above, below, strict=True)
         ):
             continue
-        top = min(line.top for line in rows[last + 1])
+        top = min(line.top for line in between[0])
+        rules = [rule for rule in part.rules if rows[last][0].bottom < rule.middle < top]
+        # A header with many more columns may subdivide those of the first.
+        is_framed = len(rules) > 1 and 1 < len(below) < 2 * len(above)
+        if not is_framed and corners.isdisjoint(map(_first_cell, between)):
+            continue
         upper, lower = _halves(part, Rect(-1e9, -1e9, 1e9, top))
-        lower.rules += [rule for rule in upper.rules if rule.top > rows[last][0].bottom][-1:]
+        lower.rules += sorted(rules, key=lambda rule: rule.top)[-1:]
         return [upper, lower]
     return []
 
@@ -242,6 +249,8 @@ def _trimmed(part: Part, layout: Layout) -> Part:
     def is_stray(line: Line, at_top: bool) -> bool:
         if ruled and len(rules) > 1 and ruled.top < line.middle < ruled.bottom:
             return False
+        if at_top and layout.is_running_head(line):
+            return True
         if len(line.phrases(0.8)) > 1 and line not in layout.prose:
             return False
         beside = [o for o in lines if o is not line and o.shared_height(line) > 0]
@@ -267,9 +276,9 @@ def _give_titles(parts: list[Part], titles: list[list[Line]]) -> None:
     if not titles:
         return
     highest = min(title[0].top for title in titles)
-    above = highest < min(part.box.top for part in parts)
+    above = highest < min(line.top for part in parts for line in part.lines)
     for part in parts:
-        box = part.box
+        box = enclose(part.lines)
         near = [
             (abs(title[0].top - box.bottom if not above else box.top - title[-1].bottom), index)
             for index, title in enumerate(titles)

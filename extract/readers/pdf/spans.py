@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from kg.extract.readers.pdf.blocks import Block
 from kg.extract.readers.pdf.columns import Columns
-from kg.extract.readers.pdf.geometry import Rect
+from kg.extract.readers.pdf.geometry import Rect, enclose
 from kg.extract.readers.pdf.tight import is_aligned
 
 _OFF_CENTRE = 6.0
@@ -23,6 +23,7 @@ class Lattice:
     rows: list[Rect]
     rules: list[Rect]
     verticals: list[Rect]
+    shades: list[Rect]
     owners: dict[tuple[int, int], Block] = field(default_factory=dict)
 
     def settle(self) -> None:
@@ -154,11 +155,35 @@ def span_columns(lattice: Lattice) -> None:
     by_row: dict[int, list[Block]] = {}
     for block in sorted(lattice.blocks, key=lambda block: block.first_column):
         by_row.setdefault(block.first_row, []).append(block)
-    for blocks in by_row.values():
-        options = [_column_options(lattice, block, blocks) for block in blocks]
+    for row, blocks in by_row.items():
+        plain = _repeats_under(blocks, by_row.get(row + 1, []))
+        options = [_column_options(lattice, block, blocks, plain.get(block)) for block in blocks]
         for block, (first, last) in zip(blocks, _best_choice(options), strict=True):
             block.first_column, block.last_column = first, last
             lattice.claim(block)
+
+
+def _repeats_under(row: list[Block], under: list[Block]) -> dict[Block, Span]:
+    """Over `EM F1 EM F1`, two headers take one half each, wherever in it they stand."""
+    if any("." in block.text and block.is_numeric for block in (*row, *under)):
+        return {}
+    texts = [block.text for block in under]
+    for start, text in enumerate(texts):
+        if text not in texts[start + 2 :]:
+            continue
+        period = texts.index(text, start + 1) - start
+        unit, stop = texts[start : start + period], start + period
+        while texts[stop : stop + period] == unit:
+            stop += period
+        spans: dict[Block, Span] = {}
+        for index in range(start, stop, period):
+            first, last = under[index].first_column, under[index + period - 1].last_column
+            over = [b for b in row if b.last_column >= first and b.first_column <= last]
+            if len(over) == 1 and first <= over[0].first_column and over[0].last_column <= last:
+                spans[over[0]] = first, last
+        if period > 1 and len(spans) == (stop - start) // period > 1:
+            return spans
+    return {}
 
 
 def _best_choice(options: list[dict[Span, float]]) -> list[Span]:
@@ -174,7 +199,9 @@ def _best_choice(options: list[dict[Span, float]]) -> list[Span]:
     return max(best.values())[1]
 
 
-def _column_options(lattice: Lattice, block: Block, row: list[Block]) -> dict[Span, float]:
+def _column_options(
+    lattice: Lattice, block: Block, row: list[Block], repeated: Span | None
+) -> dict[Span, float]:
     own = (block.first_column, block.last_column)
     left, right = _free_columns(lattice, block)
     if (left, right) == own:
@@ -184,13 +211,14 @@ def _column_options(lattice: Lattice, block: Block, row: list[Block]) -> dict[Sp
     def offset(first: int, last: int) -> float:
         return abs((extents[first].left + extents[last].right) / 2 - block.centre)
 
-    underscored = _underscored(lattice, block, row)
-    if underscored and left <= underscored[0] <= own[0] and own[1] <= underscored[1] <= right:
-        return {own: 0.0, underscored: 10.0}
+    heads = _heads_columns(lattice, block, row)
+    framed = _framed(lattice, block, row) if heads else None
+    for span in (_underscored(lattice, block, row), repeated, framed):
+        if span and left <= span[0] <= own[0] and own[1] <= span[1] <= right:
+            return {own: 0.0, span: 10.0}
     if len(row) == 1 and (left, right) == (0, len(extents) - 1) and own[1] > 0:  # noqa: SIM102
         if offset(left, right) < 3:
             return {(left, right): 0.0}
-    heads = _heads_columns(lattice, block, row)
     in_place = is_aligned(block, extents[own[0]]) or abs(block.left - extents[own[0]].left) < 1
     inside = extents[own[0]].left - 1 < block.left and block.right < extents[own[1]].right + 1
     if not heads and (in_place or inside) and not (len(row) <= 2 and own[0] > 0 and not in_place):
@@ -241,9 +269,28 @@ def _underscored(lattice: Lattice, block: Block, row: list[Block]) -> Span | Non
     return None
 
 
+def _framed(lattice: Lattice, block: Block, row: list[Block]) -> Span | None:
+    """The columns of the shade, or between the vertical rules, in whose middle a header stands."""
+    walls = [rule.centre for rule in lattice.verticals if rule.top < block.middle < rule.bottom]
+    edges = enclose([*lattice.columns.extents, *lattice.rules])
+    left = max((wall for wall in walls if wall < block.centre), default=edges.left)
+    right = min((wall for wall in walls if wall > block.centre), default=edges.right)
+    frames = [shade for shade in lattice.shades if shade.holds(block)]
+    for frame in [*frames, Rect(left, block.top, right, block.bottom)] if walls else frames:
+        alone = not any(o is not block and frame.left < o.centre < frame.right for o in row)
+        columns = lattice.columns_along(frame)
+        if alone and len(columns) > 1 and abs(frame.centre - block.centre) < 2:
+            return columns[0], columns[-1]
+    return None
+
+
 def _heads_columns(lattice: Lattice, block: Block, row: list[Block]) -> bool:
     """Whether the cell may be a header over further headers."""
-    if block.last_row + 1 >= len(lattice.rows) or block.last_column == 0:
+    if block.last_row + 1 >= len(lattice.rows):
+        return False
+    if block.last_column == 0 and (
+        block.first_row or is_aligned(block, lattice.columns.extents[0])
+    ):
         return False
     if any("." in other.text and other.is_numeric for other in row) and block.first_row > 0:
         return False

@@ -122,7 +122,7 @@ def _read_region(region: Region, sheet: _Sheet, findings: Findings) -> bool:
         if parts:
             sheet.unmatched.remove(caption)
             findings.occupy(sheet.layout, caption)
-        for part in parts:
+        for part in sorted(parts, key=lambda part: _name(part, caption)[0]):
             findings.add(part, sheet.layout, caption)
     return len(findings.grids) > count
 
@@ -171,14 +171,14 @@ def _warn_of_lost_tables(sheets: list[_Sheet], findings: Findings) -> None:
 
 
 def _name(part: Part, caption: Caption | None) -> tuple[str, str]:
-    """A lettered part is named by its letter, and its title comes before the common caption."""
+    """A lettered part is named by its letter, and its title follows the common caption."""
     title = marked_text(part.title)[0]
     letter = SUBCAPTION.match(title)
     if caption is None:
         return UNNUMBERED, title
     if not letter:
         return caption.label, caption.text
-    text = f"{title[letter.end() :]} {caption.text}".strip()
+    text = f"{caption.text} {title[letter.end() :]}".strip()
     return f"{caption.label}({letter[1] or letter[2]})", text
 
 

@@ -15,10 +15,9 @@ _EXACT, _ROUGH = 0.55, 2.5
 """By how many points a cell may miss its column's edge or centre."""
 _CRACK = 0.03
 """In ems. Letters of one word stand closer than this."""
-_USUAL_SPACE, _TIGHT = 0.3, 0.5
+_USUAL_SPACE, _WIDEST_SPACE, _TIGHT = 0.3, 0.4, 0.5
 _MAX_FRAGMENTS = 80
 _SCORE = re.compile(r"[-−+]?\d*\.\d+[%*∗†‡]*$")
-_GOES_ON = re.compile(r"[(\[/±)\],.:%↑↓]")
 
 _Edge = Callable[[float, float], float]
 _EDGES: tuple[_Edge, ...] = (lambda a, b: (a + b) / 2, lambda a, _: a, lambda _, b: b)
@@ -34,7 +33,6 @@ def cut_tight_rows(rows: list[list[Line]], columns: list[Rect]) -> list[list[Lin
     cut: list[list[Line]] = [[]]
     is_tight = False
     for row in reversed(rows):
-        has_scores = any(phrase.is_numeric for phrase in row)
         cells: list[Line] = []
         for phrase in row:
             touched = [column for column in columns if phrase.shared_width(column) > 1]
@@ -42,6 +40,8 @@ def cut_tight_rows(rows: list[list[Line]], columns: list[Rect]) -> list[list[Lin
                 cells.append(phrase)
                 continue
             lined_up = _by_alignment(phrase, touched, row, cut[-1], is_tight)
+            numeric = [_holds_number(column, cut[-1]) for column in touched]
+            has_scores = any(other.is_numeric for other in row) or numeric[:2] == [False, True]
             cells += lined_up or _cut_at_gaps(phrase, touched, space, has_scores)
         is_tight |= any(b.left - a.right < _TIGHT * a.size for a, b in pairwise(cells))
         cut.append(cells)
@@ -52,14 +52,15 @@ def _by_alignment(
     phrase: Line, columns: list[Rect], row: list[Line], below: list[Line], is_tight: bool
 ) -> list[Line]:
     fragments = list(_fragments(phrase))
-    if len(row) > 1 and all(_holds_number(column, below) for column in columns):
+    over_numbers = all(_holds_number(column, below) for column in columns)
+    if len(row) > 1 and over_numbers:
         return _lined_up(fragments, columns, _EXACT, phrase) or _lined_up(
             phrase.words, columns, _ROUGH, phrase
         )
     if len(columns) > 2 or phrase.is_numeric:
         return _lined_up(fragments, columns, _EXACT, phrase)
     # The two words of a header over two columns may line up with them by chance.
-    if len(row) > 1 and is_tight and not phrase.words[-1].text.isdigit():
+    if (over_numbers or (len(row) > 1 and is_tight)) and not phrase.words[-1].text.isdigit():
         return _lined_up(phrase.words, columns, _EXACT, phrase)
     return []
 
@@ -93,7 +94,7 @@ def _lined_up(parts: list[Word], columns: list[Rect], slack: float, whole: Line)
         for column in columns:
             reached: dict[int, tuple[float, list[int]]] = {}
             for start, (cost, cuts) in best.items():
-                if start == len(parts) or (start and _GOES_ON.match(parts[start].text)):
+                if start == len(parts) or (start and _goes_on(parts[start], slack)):
                     continue
                 left = parts[start].left
                 for end in range(start + 1, len(parts) + 1):
@@ -108,6 +109,11 @@ def _lined_up(parts: list[Word], columns: list[Rect], slack: float, whole: Line)
         if len(parts) in best:
             return [_mended(parts[a:b]) for a, b in pairwise(best[len(parts)][1])]
     return []
+
+
+def _goes_on(word: Word, slack: float) -> bool:
+    """A unit in brackets starts a cell only if it lines up exactly."""
+    return word.text[0] in "/±)],.:%↑↓" or (word.text[0] in "([" and slack > _EXACT)
 
 
 def _mended(fragments: list[Word]) -> Line:
@@ -131,6 +137,9 @@ def _usual_space(rows: list[list[Line]]) -> float:
 
 def _cut_at_gaps(phrase: Line, columns: list[Rect], space: float, has_scores: bool) -> list[Line]:
     """At gaps between two columns that are wider than a space, or that lie beside a score."""
+    gaps = [(b.left - a.right) / phrase.size for a, b in pairwise(phrase.words)]
+    if len(gaps) > 1 and space < min(gaps) < _WIDEST_SPACE:
+        space = min(gaps)  # Its font has wider spaces than that of the row labels.
     for index, (a, b) in enumerate(pairwise(phrase.words), start=1):
         gap = (b.left - a.right) / (space * phrase.size)
         for left, right in pairwise(columns):

@@ -179,9 +179,7 @@ class _Walk:
             len(cells) > 2
             and 0 < second.order - first.words[-1].order <= 3
             and abs(len(cells) - len(others)) <= 1
-            and all(
-                a.shared_width(b) > 0 for a, b in zip(cells[::-1], others[::-1], strict=False)
-            )
+            and all(a.shared_width(b) > 0 for a, b in zip(cells[::-1], others[::-1], strict=False))
         )
 
     def _is_walled(self, item: Rect) -> bool:
