@@ -30,7 +30,7 @@ _TEX_SYMBOLS = {
     25: "≈", 33: "→", 34: "↑", 35: "↓", 48: "′", 106: "|", 112: "√", 120: "§", 121: "†", 122: "‡",
 }  # fmt: skip
 _TEX_ITALICS = {58: ".", 59: ",", 60: "<", 61: "/", 62: ">", 63: "⋆"}
-_TEX_TEXT = {
+TEX_TEXT = {
     11: "ff",
     12: "fi",
     13: "fl",
@@ -132,7 +132,7 @@ class Font(dict[int, tuple[str, float]]):
             return UNKNOWN
         if self._is_bitmap and 32 < code < 127:
             return chr(code)
-        return (self._fixed or _TEX_TEXT).get(code, UNKNOWN)
+        return (self._fixed or TEX_TEXT).get(code, UNKNOWN)
 
     def _bitmap_scale(self) -> float:
         """A Type 3 font may be drawn at any scale, which only its widths give away."""

@@ -48,7 +48,7 @@ def arxiv_stamp(lines: list[TextLine]) -> tuple[str, int | None, str] | None:
 def own_doi(lines: list[TextLine], metadata: dict[str, str]) -> str | None:
     """From the imprint of the first page, else from the file's metadata."""
     edges = _edge_lines(lines)
-    for line in lines:
+    for line, following in zip(lines, [*lines[1:], None], strict=True):
         if re.fullmatch(r"(?i)(?:\d\.? )?(?:references|bibliography)", line.text):
             break
         found = _DOI.search(line.text)
@@ -58,8 +58,11 @@ def own_doi(lines: list[TextLine], metadata: dict[str, str]) -> str | None:
         labelled = _DOI_LEAD.search(lead)
         alone = labelled and labelled.start() == 0 and found.end() == len(line.text)
         imprint = labelled and (line in edges or "Identifier" in lead)
-        if (imprint or (alone and _follows_imprint(line, lines))) and _is_real(found[0]):
-            return found[0].rstrip(".,;")
+        doi = found[0]
+        if following and doi[-1] in "./-" and re.fullmatch(r"\d[\w.\-]+", following.text):
+            doi += following.text  # Its first half alone would name the whole proceedings.
+        if (imprint or (alone and _follows_imprint(line, lines))) and _is_real(doi):
+            return doi.rstrip(".,;")
     for key in ("doi", "Subject"):
         found = _DOI.search(metadata.get(key, ""))
         if found and _is_real(found[0]):

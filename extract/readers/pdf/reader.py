@@ -11,6 +11,7 @@ from pypdfium2 import raw
 
 from kg.extract.document import Document, Section, Table
 from kg.extract.readers.pdf import identifiers, source
+from kg.extract.readers.pdf.authors import find_authors
 from kg.extract.readers.pdf.captions import may_start_caption
 from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.interpreter import PageDrawings
@@ -25,7 +26,7 @@ from kg.extract.readers.pdf.sections import (
 from kg.extract.readers.pdf.strays import may_hold_table
 from kg.extract.readers.pdf.tables import Findings, find_tables
 from kg.extract.readers.pdf.text import TextLine, page_lines
-from kg.extract.readers.pdf.title import find_authors, find_title, title_text
+from kg.extract.readers.pdf.title import find_title, title_text
 from kg.extract.readers.pdf.words import read_lines
 from kg.extract.readers.tables.mentions import attach_mentions
 from kg.extract.readers.tables.structure import build_table

@@ -1,6 +1,7 @@
 """Bibliography entries by their keys, and the links outside the bibliography."""
 
 import re
+from itertools import pairwise
 
 from kg.extract.readers.pdf.sections import Passage, joined
 from kg.extract.readers.pdf.text import TextLine
@@ -38,10 +39,13 @@ def _keyed(lines: list[TextLine], key: re.Pattern[str]) -> list[tuple[str, str]]
 
 
 def _by_author_and_year(lines: list[TextLine]) -> list[tuple[str, str]]:
-    """An entry's first line juts out to the left of its others."""
+    """An entry's first line juts out to the left of its others, or has space above it."""
+    drops = sorted(b.bottom - a.bottom for a, b in pairwise(lines) if b.bottom > a.bottom + 4)
+    pitch = drops[len(drops) // 4] if drops else 0.0
     entries: list[list[TextLine]] = []
     for before, line, after in zip([None, *lines], lines, [*lines[1:], None], strict=False):
-        if before is None or _starts_entry(before, line, after, len(entries[-1])):
+        spaced = before and before.text.endswith(".") and line.bottom - before.bottom > pitch + 1
+        if before is None or spaced or _starts_entry(before, line, after, len(entries[-1])):
             entries.append([])
         entries[-1].append(line)
     keyed = []

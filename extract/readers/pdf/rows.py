@@ -82,7 +82,7 @@ def _without_floating(levels: list[_Level], rules: list[Rect]) -> list[_Level]:
         return levels
     pitch = median(below.top - above.top for above, below in pairwise(levels))
     kept = levels[:1]
-    for level, below in pairwise(levels[1:]):
+    for index, (level, below) in enumerate(pairwise(levels[1:]), 1):
         above = kept[-1]
         own, upper, lower = (
             {column for block in one.blocks for column in block.columns}
@@ -90,9 +90,17 @@ def _without_floating(levels: list[_Level], rules: list[Rect]) -> list[_Level]:
         )
         cut_by_rule = any(level.top < rule.middle < level.bottom for rule in rules)
         squeezed = below.top - above.top < 1.45 * pitch
-        if own & (upper | lower) or not (cut_by_rule or squeezed):
+        heads = any(_lies_just_over(level, later) for later in levels[index + 2 : index + 4])
+        if own & (upper | lower) or heads or not (cut_by_rule or squeezed):
             kept.append(level)
     return [*kept, levels[-1]]
+
+
+def _lies_just_over(level: _Level, other: _Level) -> bool:
+    return other.top - level.bottom < 1.3 * level.blocks[0].lines[0].size and all(
+        any(set(block.columns) & set(under.columns) for under in other.blocks)
+        for block in level.blocks
+    )
 
 
 def join_broken_labels(blocks: list[Block], rules: list[Rect]) -> list[Block]:

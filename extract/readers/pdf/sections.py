@@ -22,7 +22,7 @@ _AFTER_ABSTRACT = re.compile(
     r"(?i)(?:key ?words|index terms|ccs concepts|categories and subject)\b"
 )
 _MARGIN_LINES = 2
-_MAX_ABSTRACT_LINES = 45
+_MAX_FRONT_LINES, _MAX_ABSTRACT_LINES = 60, 45
 
 
 @dataclass(slots=True)
@@ -97,12 +97,15 @@ def split_passages(lines: list[TextLine]) -> list[Passage]:
     size = body_size(lines)
     passages = [Passage("", 1)]
     heading_line: TextLine | None = None
+    opening = next((line for line in lines[:_MAX_FRONT_LINES] if _ABSTRACT.match(line.text)), None)
     for line in lines:
         current = passages[-1]
         abstract = _ABSTRACT.match(line.text) if len(passages) == 1 and line.page <= 3 else None
         if abstract:
             line.text = line.text[abstract.end() :]
             passages.append(Passage("Abstract", line.page, [line] if line.text else []))
+        elif len(passages) == 1 and opening and opening.page == 1 and line.top < opening.top:
+            current.lines.append(line)  # An affiliation such as `1 NVIDIA` is no heading.
         elif heading := _heading(line, size, passages):
             passages.append(Passage(heading, line.page))
             heading_line = line
@@ -118,6 +121,8 @@ def _heading(line: TextLine, size: float, passages: list[Passage]) -> str | None
     text = line.text
     if len(text) > 100 or line.size < 0.78 * size:
         return None
+    if text[-1].isdigit() and line.width > (0.75 * len(text) + 4) * line.size:
+        return None  # A line of the contents, with its page number far to the right.
     numbered = _NUMBERED.match(text)
     name = numbered["name"] if numbered else text
     larger = line.size > 1.08 * size

@@ -213,7 +213,7 @@ def _column_options(
 
     heads = _heads_columns(lattice, block, row)
     framed = _framed(lattice, block, row) if heads else None
-    for span in (_underscored(lattice, block, row), repeated, framed):
+    for span in (_underscored(lattice, block, row), framed):
         if span and left <= span[0] <= own[0] and own[1] <= span[1] <= right:
             return {own: 0.0, span: 10.0}
     if len(row) == 1 and (left, right) == (0, len(extents) - 1) and own[1] > 0:  # noqa: SIM102
@@ -221,7 +221,8 @@ def _column_options(
             return {(left, right): 0.0}
     in_place = is_aligned(block, extents[own[0]]) or abs(block.left - extents[own[0]].left) < 1
     inside = extents[own[0]].left - 1 < block.left and block.right < extents[own[1]].right + 1
-    if not heads and (in_place or inside) and not (len(row) <= 2 and own[0] > 0 and not in_place):
+    is_sparse = len(row) <= 2 and own[0] > 0 and not in_place
+    if (in_place or inside) and not (heads or repeated or is_sparse):
         return {own: 0.0}
     options = {own: math.sqrt(len(block.columns)) - min(offset(*own) / _OFF_CENTRE, 0.9)}
     for first in range(max(left, min(own[0], 1)), own[0] + 1):
@@ -231,6 +232,8 @@ def _column_options(
             if not heads or _has_cells_under(lattice, block, first, last):
                 merit = math.sqrt(last - first + 1) - offset(first, last) / _OFF_CENTRE
                 options[first, last] = merit
+    if repeated and left <= repeated[0] and repeated[1] <= right:
+        options[repeated] = math.sqrt(repeated[1] - repeated[0] + 1.5)
     return options
 
 

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 import pypdfium2
 from pypdfium2 import raw
 
-from kg.extract.readers.pdf.fonts import is_bold_name
+from kg.extract.readers.pdf.fonts import TEX_TEXT, is_bold_name
 from kg.extract.readers.pdf.geometry import Rect, enclose
 from kg.extract.readers.pdf.markup import join_accents
 
 _LINE = re.compile(r"[^\r\n\x02\ufffe ][^\r\n\x02\ufffe]*[\x02\ufffe]?")
 """PDFium joins a hyphenated line to the next, with one of two codes for the hyphen."""
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
+_TEX_LIGATURE = re.compile(r"[\x0b\x0c\x0e\x1b-\x1d](?=[a-z]{2})")
+"""Bitmap fonts do not say what their codes mean."""
 _FONT_NAME_BYTES = 128
 
 
@@ -59,6 +61,8 @@ def _utf16_length(text: str) -> int:
 def _cleaned(text: str) -> str:
     if text[-1] in "\x02\ufffe":
         text = text[:-1] + "-"
+    if not text.isprintable():
+        text = _TEX_LIGATURE.sub(lambda found: TEX_TEXT[ord(found[0])], text)
     if text.isascii():
         return text
     text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
