@@ -53,14 +53,17 @@ def _write_paper(record: PaperRecord, output: IO[str], explain: bool, baselines:
 
 
 def _row(result: Result) -> dict[str, str]:
-    notes = [result.split if result.split != "test" else None, cell_text(result.conditions)]
+    notes = [result.split if result.split != "test" else None]
+    notes += [f"{name}: {value}" for name, value in result.conditions.items()]
     notes += [result.kind] if result.kind != "measured" else []
+    is_as_printed = f"{abs(result.value):f}".strip("0") in result.printed.replace(",", "")
+    notes += [] if is_as_printed else [f"printed as {result.printed}"]
     return {
         "Task": result.task,
         "Dataset": result.dataset + "*" * (not result.known),
         "Metric": result.metric,
         "Model": result.model or "",
-        "Score": result.printed,
+        "Score": result.printed if is_as_printed else f"{result.value:f}",
         "Role": result.role,
         "Notes": "; ".join(filter(None, notes)),
         "Where": _place(result.evidence),

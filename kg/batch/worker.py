@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import gc
 import os
 import pickle
 import signal
@@ -12,6 +13,7 @@ from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
+from kg.batch.garbage import collect_seldom
 from kg.ontology.errors import KgError
 
 IDLE_SECONDS = 900
@@ -24,6 +26,7 @@ _LONGEST_TIMER = 1_000_000
 def serve() -> None:
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    collect_seldom()
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no reply.
     handler, seconds = pickle.load(sys.stdin.buffer)
@@ -49,6 +52,7 @@ def serve() -> None:
         faulthandler.cancel_dump_traceback_later()
         send("timed", False)
         yield
+        gc.freeze()  # What has been prepared stays, and needs no further scans.
         start_clock("prepared")
 
     while True:

@@ -38,9 +38,11 @@ def build(
     report: batch.ReportOption = None,
 ) -> None:
     """Extract the results of papers and load them into a store. Running it again resumes."""
+    from kg.batch.garbage import collect_seldom
     from kg.batch.runs import Batch
     from kg.cli.batch_progress import run_view
 
+    collect_seldom()
     inputs = batch.inputs_beside(paths, report)
     with (
         Batch(

@@ -60,6 +60,7 @@ def extract(
     report: batch.ReportOption = None,
 ) -> None:
     """Find the results that papers report."""
+    from kg.batch.garbage import collect_seldom
     from kg.batch.outcomes import Outcome
     from kg.batch.runs import Batch
     from kg.cli.batch_progress import run_view
@@ -67,6 +68,7 @@ def extract(
     format = _format(format, output)
     if explain and format not in (TABLE, JSON_LINES):
         raise UsageError(f"--explain goes with the formats table and jsonl, not with {format}")
+    collect_seldom()
     inputs = batch.inputs_beside(paths, output, report)
     with (
         Batch(

@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing of all that reads a stranger's file. See docs/batch.md."""
