@@ -7,17 +7,16 @@ twice, after a crash, or days later.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from kg.loaders.orkg.client import Client
-from kg.loaders.orkg.errors import RejectedError, UnavailableError, UncertainWriteError
+from kg.loaders.orkg.errors import Patience, RejectedError, UnavailableError, UncertainWriteError
 from kg.loaders.orkg.names import Names
 from kg.loaders.orkg.papers import find_paper, paper_body
 from kg.loaders.orkg.plan import PaperPlan, Plan
 from kg.loaders.orkg.survey import Survey, Surveyor
 from kg.loaders.orkg.writer import Writer, discard, leftovers
 from kg.ontology.errors import UsageError
-
-MAX_UNAVAILABLE_PAPERS_IN_A_ROW = 3
 
 
 @dataclass(frozen=True)
@@ -34,20 +33,10 @@ def apply_plan(client: Client, plan: Plan) -> Iterator[Outcome]:
         raise UsageError("writing to ORKG needs a login; set ORKG_USERNAME and ORKG_PASSWORD")
     if plan.account not in (None, client.account):
         raise UsageError("the plan was made for another account; make a new one")
-    applier = _Applier(client, plan)
-    unavailable = 0
+    applier, patience = _Applier(client, plan), Patience()
     for paper in filter(lambda paper: paper.has_work, plan.papers):
-        error = None
-        try:
-            applier.apply(paper)
-            unavailable = 0
-        except RejectedError as rejection:
-            error, unavailable = str(rejection), 0
-        except UnavailableError as failure:
-            error, unavailable = str(failure), unavailable + 1
-        yield Outcome(paper, error)
-        if unavailable == MAX_UNAVAILABLE_PAPERS_IN_A_ROW:
-            raise UnavailableError(f"{client.host} keeps failing; run the sync again later")
+        error = patience.attempt(partial(applier.apply, paper))
+        yield Outcome(paper, str(error) if error else None)
     if plan.has_work:
         applier.sweep()
 

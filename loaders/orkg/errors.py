@@ -1,6 +1,13 @@
 """How a request to ORKG fails, by what can be done about it."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from kg.ontology.errors import KgError
+
+MAX_FAILURES_IN_A_ROW = 3
+
+T = TypeVar("T")
 
 
 class LoginError(KgError):
@@ -26,3 +33,23 @@ class UncertainWriteError(KgError):
     def __init__(self, message: str, retry_after: float = 0.0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class Patience:
+    """Lets a run go on past a paper or leaderboard that fails, but not past a server that does."""
+
+    def __init__(self) -> None:
+        self._failures = 0
+
+    def attempt(self, work: Callable[[], T]) -> T | KgError:
+        try:
+            outcome: T | KgError = work()
+        except RejectedError as rejection:
+            outcome = rejection
+        except UnavailableError as failure:
+            self._failures += 1
+            if self._failures == MAX_FAILURES_IN_A_ROW:
+                raise UnavailableError(f"ORKG keeps failing, so try later: {failure}") from None
+            return failure
+        self._failures = 0
+        return outcome

@@ -74,7 +74,11 @@ def store_update(pulled: Pulled, stored: Mapping[str, Sequence[Part]]) -> StoreU
         update.results += len(new)
         update.echoes += len(arriving) - len(new)
         earlier = slot.earlier.results if slot.earlier else ()
-        kept = [result for result in earlier if not pulled.scope.holds(result)]
+        kept = [
+            result
+            for result in earlier
+            if not pulled.covers(result) and _row(result, slot.paper) not in arriving
+        ]
         if slot.earlier and slot.iri and not kept and not new:
             update.remove.append(slot.iri)
         elif new or len(kept) < len(earlier):

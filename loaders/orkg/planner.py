@@ -6,7 +6,7 @@ from itertools import filterfalse
 
 from kg.loaders.orkg import vocabulary as orkg
 from kg.loaders.orkg.client import Client
-from kg.loaders.orkg.errors import RejectedError
+from kg.loaders.orkg.errors import Patience
 from kg.loaders.orkg.holdings import HeldContribution
 from kg.loaders.orkg.mapping import Choice
 from kg.loaders.orkg.names import Names, find_research_field
@@ -71,6 +71,7 @@ class _Planner:
         self._origin = digest(request.store, length=ORIGIN_LENGTH)
         self._names = Names(client, request.mapping)
         self._surveyor = Surveyor(client, self._names, request.selection.scope, self._origin)
+        self._patience = Patience()
         self._unmatched_papers = set(request.papers)
         self._unmatched_names = {name.key: name for name in request.selection.scope}
         self._extracted: dict[str, Projection] = {}
@@ -127,10 +128,9 @@ class _Planner:
         return bool(matching) or not asked
 
     def _plan(self, wanted: Projection, orkg_id: str | None = None) -> PaperPlan:
-        try:
-            survey = self._surveyor.survey(wanted, orkg_id)
-        except RejectedError as error:
-            return PaperPlan(wanted=wanted, error=str(error))
+        survey = self._patience.attempt(lambda: self._surveyor.survey(wanted, orkg_id))
+        if isinstance(survey, KgError):
+            return PaperPlan(wanted=wanted, error=str(survey))
         keys = {survey.orkg_id} if survey.orkg_id else lookup_keys(wanted.paper)
         if twin := next((self._claimed[key] for key in keys if key in self._claimed), None):
             cause = f"ORKG would take it for {display_name(twin)!r}, which the store holds too"

@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 from kg.loaders.orkg.client import Client
+from kg.loaders.orkg.errors import Patience
 from kg.loaders.orkg.model_labels import with_model
 from kg.loaders.orkg.names import Names, find_research_field
 from kg.loaders.orkg.papers import as_our_paper
@@ -19,7 +21,7 @@ from kg.loaders.orkg.vocabulary import (
     Progress,
     label_key,
 )
-from kg.ontology.errors import UsageError
+from kg.ontology.errors import KgError, UsageError
 from kg.ontology.records import Link, PaperRecord, Result
 from kg.ontology.typed_scores import parse_score
 
@@ -28,10 +30,16 @@ from kg.ontology.typed_scores import parse_score
 class Pulled:
     source: str
     scope: Scope
-    """All that was read. An earlier result within it that is missing now has been removed."""
     records: list[PaperRecord]
     """One for each of ORKG's papers."""
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[str]
+    unread: set[tuple[str, str]]
+    """The tasks and datasets whose leaderboard ORKG failed to give, by `label_key`."""
+
+    def covers(self, result: Result) -> bool:
+        """If so, an earlier result that is missing now has been removed."""
+        board = label_key(result.task), label_key(result.dataset)
+        return self.scope.holds(result) and board not in self.unread
 
 
 def resource_iri(host: str, id: str) -> str:
@@ -58,13 +66,15 @@ def pull(
         progress(done, len(tasks) + len(rows))
     if research_field:
         scope = replace(scope, tasks=tuple(task.label for task in tasks))
-    return Pulled(SOURCE_PREFIX + client.host, scope, records, reader.warnings)
+    return Pulled(SOURCE_PREFIX + client.host, scope, records, reader.warnings, reader.unread)
 
 
 class _Reader:
     def __init__(self, client: Client, scope: Scope) -> None:
         self._client, self._scope, self._names = client, scope, Names(client)
+        self._patience = Patience()
         self.warnings: list[str] = []
+        self.unread: set[tuple[str, str]] = set()
         for name in scope:
             if not self._names.candidates(name):
                 raise UsageError(f"{client.host} has no {name.kind} {name.label!r}")
@@ -90,7 +100,12 @@ class _Reader:
         datasets = self._client.listing(Thing, f"/api/datasets/research-problem/{task.id}")
         for dataset in self._admitted("dataset", datasets):
             path = f"/api/datasets/{dataset.id}/problem/{task.id}/summary"
-            for row in dict.fromkeys(self._client.listing(Row, path)):
+            rows = self._patience.attempt(partial(self._leaderboard, path))
+            if isinstance(rows, KgError):
+                self.warnings.append(f"{task.label} / {dataset.label} was not read: {rows}")
+                self.unread.add((label_key(task.label), label_key(dataset.label)))
+                continue
+            for row in rows:
                 if self._scope.admits(Name("metric", row.metric or "")):
                     yield dataset, row
 
@@ -140,6 +155,9 @@ class _Reader:
         # A row has only its metric's label, which tells the id if no other metric has it too.
         if len(metrics := self._names.candidates(Name("metric", metric))) == 1:
             yield Link(kind="metric", name=metric, iri=resource_iri(host, metrics[0].id))
+
+    def _leaderboard(self, path: str) -> list[Row]:
+        return list(dict.fromkeys(self._client.listing(Row, path)))
 
     def _summarised(self, path: str) -> list[Thing]:
         return [row.research_problem for row in self._client.listing(BenchmarkSummary, path)]

@@ -189,6 +189,8 @@ def pull(
         report(f"Passed over {counted(update.echoes, 'result')} that the store has as extracted.")
     if update.remove:
         report(f"Dropped the earlier pull of {counted(len(update.remove), 'paper')}.")
+    if pulled.unread:
+        raise typer.Exit(1)
 
 
 def _scope(*names: list[str] | None) -> "Scope":
@@ -254,8 +256,7 @@ def _apply(client: "Client", plan: "Plan") -> bool:
                 report(f"error: {display_name(outcome.paper.wanted.paper)}: {outcome.error}")
             written, failed = written + (not outcome.error), failed + bool(outcome.error)
             progress(done, total)
-    report(
-        f"Brought {counted(written, 'paper')} up to date"
-        + (f"; {failed} failed." if failed else ".")
-    )
+    if written or failed:
+        failures = f"; {failed} failed" if failed else ""
+        report(f"Brought {counted(written, 'paper')} up to date{failures}.")
     return not failed and not plan.undecided

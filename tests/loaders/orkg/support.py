@@ -128,8 +128,8 @@ class Orkg:
         with self.client(user=user) as client:
             return make_plan(client, records, Request(**{"store": "/store"} | request))
 
-    def apply(self, plan):
-        with self.client() as client:
+    def apply(self, plan, attempts=5):
+        with self.client(attempts) as client:
             return [outcome.error for outcome in apply_plan(client, plan) if outcome.error]
 
     def sync(self, *records, attempts=5, **request):

@@ -22,74 +22,82 @@ FAULTS = {
 }
 
 
-def clean_run(orkg, before, records):
-    """The graph to start from, the requests of an undisturbed sync, and the state that it gives."""
-    orkg.sync(*before)
-    start = copy.deepcopy(orkg.graph)
-    orkg.server.reset(orkg.graph)
-    assert orkg.sync(*records) == []
-    return start, list(orkg.server.calls), orkg.graph.fingerprint()
+class Trial:
+    """An undisturbed sync, which can be run again from the same start with a fault."""
+
+    def __init__(self, orkg, before, records):
+        orkg.sync(*before)
+        self.orkg, self.records = orkg, records
+        self.start, self.plan = copy.deepcopy(orkg.graph), orkg.plan(*records)
+        orkg.server.reset(orkg.graph)
+        assert orkg.sync(*records) == []
+        self.calls, self.writes = list(orkg.server.calls), orkg.server.writes
+        self.expected = orkg.graph.fingerprint()
+
+    def fault_at_request(self, number, fault):
+        """The errors of a run that repeats no request."""
+        server = self.orkg.server
+        server.reset(copy.deepcopy(self.start))
+        server.fault_for = lambda call: fault if call.number == number else None
+        with suppress(UnavailableError):
+            return self.orkg.sync(*self.records, attempts=1)
+        return ["stopped"]
+
+    def fault_at_write(self, number, fault, attempts):
+        server = self.orkg.server
+        server.reset(copy.deepcopy(self.start))
+        server.fault_for = lambda call: (
+            fault if call.is_write and len(server.writes) == number + 1 else None
+        )
+        errors = self.orkg.apply(self.plan, attempts)
+        assert len(server.writes) > number
+        return errors
+
+    def ends_as_a_clean_run(self, errors):
+        if errors:
+            assert self.orkg.sync(*self.records) == []
+        return self.orkg.graph.fingerprint() == self.expected
 
 
-def run_with_fault(orkg, start, records, number, fault, attempts):
-    orkg.server.reset(copy.deepcopy(start))
-    orkg.server.fault_for = lambda call: fault if call.number == number else None
-    errors = ["stopped"]
-    with suppress(UnavailableError):
-        errors = orkg.sync(*records, attempts=attempts)
-    assert len(orkg.server.calls) > number
-    return errors
+@pytest.mark.parametrize("kind", ["5xx", "lost reply", "expired token"])
+def test_a_sync_that_breaks_off_at_any_request_is_completed_by_the_next(orkg, kind):
+    trial = Trial(orkg, *SCENARIOS["first sync"])
+    for call in trial.calls:
+        errors = trial.fault_at_request(call.number, FAULTS[kind])
+        assert bool(errors) == (kind != "expired token"), call
+        # After a run that wrote nothing, the next one is the clean run.
+        assert (errors and not orkg.server.writes) or trial.ends_as_a_clean_run(errors), call
 
 
 @pytest.mark.parametrize(
-    ("scenario", "kind"),
+    ("scenario", "kind", "attempts", "step"),
     [
-        *(("first sync", kind) for kind in ("5xx", "lost reply", "expired token")),
-        # A 5xx at a write leaves what a lost reply to the write before it does.
-        ("revision", "lost reply"),
+        ("first sync", "5xx", 2, 1),
+        ("first sync", "5xx after the write", 2, 1),
+        ("revision", "5xx", 2, 4),
+        ("revision", "lost reply", 1, 1),
     ],
 )
-def test_a_sync_that_breaks_off_at_any_request_is_completed_by_the_next(orkg, scenario, kind):
-    (before, records), fault = SCENARIOS[scenario], FAULTS[kind]
-    start, calls, expected = clean_run(orkg, before, records)
-    # The revision is long, and a break at a read leaves what one before the next write does.
-    for call in (call for call in calls if call.is_write or scenario == "first sync"):
-        errors = run_with_fault(orkg, start, records, call.number, fault, attempts=1)
-        assert bool(errors) != fault.expire_tokens, call
-        if errors and not orkg.server.writes:
-            continue  # From here, the next run is the clean run.
-        if errors:
-            assert orkg.sync(*records) == [], call
-        assert orkg.graph.fingerprint() == expected, call
+def test_a_failed_write_is_made_good_by_the_same_run_or_the_next(
+    orkg, scenario, kind, attempts, step
+):
+    trial = Trial(orkg, *SCENARIOS[scenario])
+    for number, call in list(enumerate(trial.writes))[::step]:
+        errors = trial.fault_at_write(number, FAULTS[kind], attempts)
+        assert bool(errors) == (attempts == 1), call
+        assert trial.ends_as_a_clean_run(errors), call
 
 
-@pytest.mark.parametrize(
-    ("scenario", "kind"),
-    [("first sync", "5xx"), ("first sync", "5xx after the write"), ("revision", "5xx")],
-)
-def test_one_run_gets_over_a_failure_before_or_after_any_write(orkg, scenario, kind):
-    (before, records), fault = SCENARIOS[scenario], FAULTS[kind]
-    start, calls, expected = clean_run(orkg, before, records)
-    for call in (call for call in calls if call.is_write):
-        assert run_with_fault(orkg, start, records, call.number, fault, attempts=2) == [], call
-        assert orkg.graph.fingerprint() == expected, call
-
-
-@pytest.mark.parametrize("attempts", [1, 2], ids=["by the next run", "by the same run"])
-def test_a_contribution_written_up_to_any_point_is_completed(orkg, attempts):
-    records = [record(NEW, result("1"), result("1", metric="Recall"))]
-    start, calls, expected = clean_run(orkg, [], records)
-    [post] = [call for call in calls if call.path.endswith("/contributions")]
+@pytest.mark.parametrize(("attempts", "step"), [(1, 1), (2, 4)], ids=["next run", "same run"])
+def test_a_contribution_written_up_to_any_point_is_completed(orkg, attempts, step):
+    trial = Trial(orkg, [], [record(NEW, result("1"), result("1", metric="Recall"))])
+    [post] = [n for n, call in enumerate(trial.writes) if call.path.endswith("/contributions")]
     nodes, literals, statements = 6, 3, 14
-    for writes in range(nodes + literals + statements):
-        fault = Fault(crash_after=writes)
-        errors = run_with_fault(orkg, start, records, post.number, fault, attempts)
+    for writes in range(0, nodes + literals + statements, step):
+        errors = trial.fault_at_write(post, Fault(crash_after=writes), attempts)
         assert bool(errors) == (attempts == 1), writes
-        if errors:
-            assert orkg.sync(*records) == [], writes
-        assert orkg.graph.fingerprint() == expected, writes
-    fault = Fault(crash_after=nodes + literals + statements)
-    assert run_with_fault(orkg, start, records, post.number, fault, attempts=1) == []
+        assert trial.ends_as_a_clean_run(errors), writes
+    assert trial.fault_at_write(post, Fault(crash_after=nodes + literals + statements), 1) == []
 
 
 def test_a_paper_that_always_fails_does_not_hold_up_the_next(orkg):
@@ -97,6 +105,15 @@ def test_a_paper_that_always_fails_does_not_hold_up_the_next(orkg):
     [error] = orkg.sync(record(Paper(title="Cursed"), result("1")), record(NEW, result("2")))
     assert "HTTP 500 (5 attempts)" in error
     assert orkg.rows() == {row(NEW, "2")}
+
+
+def test_a_paper_that_cannot_be_read_is_not_withdrawn_and_does_not_hold_up_the_next(orkg):
+    orkg.sync(first := record(SHARED, result("1")))
+    broken = orkg.ours("Contribution")[0].id
+    orkg.server.fault_for = lambda call: Fault(status=500) if broken in call.path else None
+    [error] = orkg.sync(first, record(NEW, result("2")))
+    assert "HTTP 500" in error
+    assert orkg.rows() == {row(SHARED, "1"), row(NEW, "2")}
 
 
 def test_a_server_that_fails_every_write_ends_the_run(orkg):

@@ -139,9 +139,19 @@ def test_a_leaderboard_that_counts_too_many_rows_is_read_whole(kg, orkg, store, 
     assert stored_rows(store) == {THEIR_ROW, *(row(SHARED, score) for score in "1234")}
 
 
+def test_a_leaderboard_that_fails_keeps_its_earlier_results(kg, orkg, store):
+    kg("orkg", "pull")
+    orkg.sync(record(SHARED, result("1", dataset="Corpus B")))
+    broken = f"/{orkg.ids('BENCHMARK_DATASET', 'Corpus A')[0]}/problem/"
+    orkg.server.fault_for = lambda call: Fault(status=403) if broken in call.path else None
+    status, _, err = kg("orkg", "pull")
+    assert status == 1 and "Tagging / Corpus A was not read" in err
+    assert stored_rows(store) == {THEIR_ROW, row(SHARED, "1", dataset="Corpus B")}
+
+
 def test_a_pull_that_breaks_off_leaves_the_store_as_it_was(kg, orkg, store):
     kg("orkg", "pull")
     before = quads(store)
-    orkg.server.fault_for = lambda call: Fault(status=403) if "/problem/" in call.path else None
+    orkg.server.fault_for = lambda call: Fault(status=403) if "/papers/" in call.path else None
     assert kg("orkg", "pull").status == 1
     assert quads(store) == before
