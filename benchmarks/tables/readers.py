@@ -18,19 +18,12 @@ from kg.ontology.errors import UnreadablePaperError
 PEER_SETTINGS = {
     "pdfplumber": ("lines,lines,3", "text,text,3", "areas:text,text,3", "areas:text,text,2"),
     "pymupdf": ("layout", "layout,union", "layout,union,refine", "areas:text,text,3"),
-    "camelot": (
-        "stream,2",
-        "network",
-        "areas:network",
-        "areas:stream,2",
-        "areas:stream,5",
-        "areas:stream,7",
-    ),
+    "camelot": ("stream,2", "network", "areas:network", *(f"areas:stream,{n}" for n in "2579")),
 }
 BEST_SETTINGS = {
-    "pdfplumber": "areas:text,text,3",
-    "pymupdf": "areas:text,text,3",
-    "camelot": "areas:stream,2",
+    "pdfplumber": "areas:text,text,2",
+    "pymupdf": "layout,union,refine",
+    "camelot": "areas:stream,7",
 }
 
 

@@ -1,28 +1,20 @@
-"""Which rows of a table are headers, group rows or data, and which columns hold labels."""
+"""Which rows of a table are headers, group rows or data."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import pairwise
 
+from kg.extract.readers.tables.column_kinds import (
+    find_label_columns,
+    numeric_columns,
+    read_as_settings,
+)
 from kg.extract.readers.tables.entries import Entry, Sheet
 
 MAX_HEADER_ROWS = 5
 # The first rule ends the header only if it comes this early; a later one parts the body.
 MAX_ROWS_ABOVE_RULE = 3
-# A column holds values if this share of its cells are numbers.
-MIN_NUMBER_SHARE = 0.34
 
-_SETTING = re.compile(
-    r"(?:#|no\.?|num(?:ber)?\.?(?: of)?|n)? ?(?:(?:pre-?)?train(?:ing)?|input|image|img\.?|crop"
-    r"|batch|beam|patch|hidden|window)?[ -]?(?:years?|date|(?:[kn]-)?shots?|ways?|epochs?|ep\.?"
-    r"|res(?:olution|\.)?|layers?|depth|heads|frames?|views|clips|crops|scales?|dim(?:ension)?s?\.?"
-    r"|bits|id|index|row|exp\.?|ref(?:erence)?s?\.?|seed|stride|labels|k|#|no\.|input|backbone"
-    r"|methods?|models?|venue|(?<=\w[ -])size)",
-    re.IGNORECASE,
-)
-_ROUND = re.compile(r"\d+|\d\.\d|0\.0*\d5?|0\.9+|\d+\.[27]?5")
 _CONTINUATION = re.compile(r"[(\[]|et al|and |with |w/")
 
 
@@ -42,25 +34,13 @@ class Layout:
 
 def find_layout(sheet: Sheet) -> Layout:
     rows_with_numbers = [r for r, row in enumerate(sheet.rows) if any(e.parts for e in row)]
-    numeric = _numeric_columns(sheet, rows_with_numbers[1:] or rows_with_numbers) - {0}
+    numeric = numeric_columns(sheet, rows_with_numbers[1:] or rows_with_numbers) - {0}
     depth = _header_depth(sheet, numeric)
     kinds = [RowKind.HEADER] * depth
     for row in range(depth, sheet.height):
         kinds.append(_body_kind(sheet, row, numeric, kinds))
     data_rows = [row for row, kind in enumerate(kinds) if kind is RowKind.DATA]
-    return Layout(kinds, _label_columns(sheet, depth, data_rows))
-
-
-def _numeric_columns(sheet: Sheet, rows: list[int]) -> set[int]:
-    numbers: Counter[int] = Counter()
-    texts: Counter[int] = Counter()
-    for row in rows:
-        for entry in sheet.rows[row]:
-            if entry.parts:
-                numbers[entry.cell.column] += 1
-            elif entry.is_text:
-                texts[entry.cell.column] += 1
-    return {c for c, count in numbers.items() if count >= (count + texts[c]) * MIN_NUMBER_SHARE}
+    return Layout(kinds, find_label_columns(sheet, depth, data_rows))
 
 
 def _over(entries: list[Entry], columns: set[int]) -> list[Entry]:
@@ -117,7 +97,7 @@ def _is_header(sheet: Sheet, row: int, numeric: set[int], first_rule: int) -> bo
             (row + 1, row + 2)
         )
         return is_set_apart and len(words) >= max(len(cells), len(numeric) / 2)
-    are_settings = _are_settings(numbers)
+    are_settings = read_as_settings(numbers)
     corner = sheet.at(row, 0)
     if is_above_rule and row and corner is None and all(e.text[0] == "(" for e in numbers):
         return True
@@ -163,21 +143,6 @@ def _is_under_span(sheet: Sheet, row: int, entries: list[Entry]) -> bool:
         len(upper.columns) > len(entry.columns) if upper else row not in sheet.full_rules
         for upper, entry in zip(above, entries, strict=True)
     )
-
-
-def _are_settings(entries: list[Entry]) -> bool:
-    """Whether numbers read like the steps of a setting (1, 5, 10 or 0.5, 0.75), not like scores."""
-    values = [entry.number.value for entry in entries if entry.number]
-    if all(entry.decimals == 0 for entry in entries):
-        return True
-    if any(len(entry.parts) > 1 for entry in entries):
-        return False
-    if len(values) < 2 or any(entry.number and entry.number.spread for entry in entries):
-        return False
-    is_round = all(_ROUND.fullmatch(f"{abs(value).normalize():f}") for value in values)
-    rises = sum(a < b for a, b in pairwise(values))
-    repeats = len(set(values)) <= len(values) / 2
-    return is_round and (repeats or rises in (0, len(values) - 1))
 
 
 def _body_kind(sheet: Sheet, row: int, numeric: set[int], kinds: list[RowKind]) -> RowKind:
@@ -231,7 +196,7 @@ def _is_repeated_header(sheet: Sheet, row: int, numeric: set[int], kinds: list[R
             return False
         if kinds[-1] is RowKind.HEADER and row not in sheet.full_rules:
             is_set_apart = row + 1 in sheet.rules or not has_label
-            are_settings = _are_settings([entry for entry in cells if entry.parts])
+            are_settings = read_as_settings([entry for entry in cells if entry.parts])
             return is_set_apart and are_settings and _is_under_span(sheet, row, cells)
         return len(cells) > 1 and _repeats_header(sheet, row, kinds)
     if sum(len(entry.columns) for entry in words) < len(numeric) / 2:
@@ -249,44 +214,3 @@ def _repeats_header(sheet: Sheet, row: int, kinds: list[RowKind]) -> bool:
         kind is RowKind.HEADER and texts == [e.text for e in sheet.rows[earlier] if e.cell.column]
         for earlier, kind in enumerate(kinds[:MAX_HEADER_ROWS])
     )
-
-
-def _label_columns(sheet: Sheet, depth: int, data_rows: list[int]) -> list[int]:
-    numeric = _numeric_columns(sheet, data_rows)
-    columns = {
-        column: [e for e in sheet.down(column, data_rows) if e.cell.column == column]
-        for column in range(sheet.width)
-    }
-    labels = [c for c in columns if c not in numeric and any(e.is_text for e in columns[c])]
-    if not numeric:
-        return labels[:1]
-    for column in sorted(numeric)[:-1]:
-        heads = [entry.text for entry in sheet.down(column, range(depth))]
-        is_whole = all(entry.decimals == 0 for entry in columns[column])
-        is_grouping = bool(columns[column]) and all(e.cell.row_span > 1 for e in columns[column])
-        is_named = bool(heads) and _SETTING.fullmatch(heads[-1]) is not None
-        if is_whole and (is_named or (is_grouping and not heads)):
-            labels.append(column)
-    first = min(numeric)
-    if len(numeric) > 1 and all(column > first for column in labels):
-        others = [entry for column in numeric - {first} for entry in columns[column]]
-        is_under_corner = depth > 0 and not any(sheet.down(first, range(depth)))
-        if is_under_corner or _names_rows(columns[first], others):
-            labels.append(first)
-    labels += [column for column in numeric if column < 2 and _counts_rows(columns[column])]
-    return sorted(set(labels))
-
-
-def _counts_rows(entries: list[Entry]) -> bool:
-    texts = [entry.text.strip("().") for entry in entries]
-    return len(texts) > 3 and texts == [str(number + 1) for number in range(len(texts))]
-
-
-def _names_rows(first: list[Entry], others: list[Entry]) -> bool:
-    """Whether a leading column of numbers says what was varied, and is no result itself."""
-    numbers = [entry for entry in first if entry.parts]
-    if len(numbers) < len(first) and any(entry.is_text for entry in first):
-        return True
-    usual = Counter(entry.decimals for entry in others if entry.parts).most_common(1)[0][0]
-    is_like_others = all(entry.decimals == usual for entry in numbers)
-    return _are_settings(numbers) and (len(numbers) > 1 or not is_like_others)
