@@ -11,7 +11,7 @@ from rdflib import URIRef
 
 from kg.loaders.about import choose_iris, stored_bases
 from kg.loaders.embedded import EmbeddedStore
-from kg.loaders.papers import RECORDS_PER_WRITE, Arrival, StoredPapers
+from kg.loaders.papers import PAPERS_PER_WRITE, Arrival, StoredPapers, in_writes
 from kg.loaders.push import Progress, PushPlan, carry_out, plan_push
 from kg.loaders.updates import batches
 from kg.ontology import corrections_graph
@@ -96,8 +96,9 @@ class KnowledgeGraph:
 
     def add_all(self, records: Iterable[PaperRecord]) -> list[str | None]:
         """As `add` for each record, but faster."""
-        batches_of_records = batches(map(Arrival, records), RECORDS_PER_WRITE)
-        added = [paper for batch in batches_of_records for paper in self.papers.add(batch)]
+        added = [
+            paper for batch in in_writes(map(Arrival, records)) for paper in self.papers.add(batch)
+        ]
         return [None if paper is None else str(paper) for paper in added]
 
     def remove(self, paper: str, *, source: str | None = None) -> str:
@@ -117,7 +118,7 @@ class KnowledgeGraph:
                 near = near_matches(source, {name: () for _, name in held})
                 hint = "; the nearest are:" if near else ""
                 raise UnknownNameError(f'nothing in the store is from "{source}"{hint}', near)
-            return sum(self.papers.remove(b, source) for b in batches(papers, RECORDS_PER_WRITE))
+            return sum(self.papers.remove(b, source) for b in batches(papers, PAPERS_PER_WRITE))
 
     def records(self, paper: str | None = None, *, corrected: bool = True) -> Iterator[PaperRecord]:
         """For each paper the extracted record, then one for each source that it was imported from.

@@ -16,7 +16,7 @@ from kg.loaders.formats.nlp_progress import read_nlp_progress
 from kg.loaders.formats.papers_with_code import read_papers_with_code
 from kg.loaders.formats.results_csv import read_results_csv
 from kg.loaders.formats.results_jsonl import read_records
-from kg.loaders.papers import RECORDS_PER_WRITE, Arrival, StoredPapers
+from kg.loaders.papers import PAPERS_PER_WRITE, Arrival, StoredPapers, in_writes
 from kg.loaders.staging import staged
 from kg.loaders.updates import batches
 from kg.ontology.corrections_graph import read_corrections
@@ -24,6 +24,7 @@ from kg.ontology.errors import KgError, UsageError
 from kg.ontology.identity import merge_papers
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG
+from kg.ontology.plural import counted
 from kg.ontology.record_json import check_numbers, record_from_json
 from kg.ontology.records import CatalogEntry, LeaderboardName, Paper, PaperRecord
 from kg.ontology.store import Patch
@@ -145,8 +146,8 @@ def _read_rdf(path: Path, format: str) -> FileContents:
             else:
                 contents.corrections.append(triple)
     if stage.foreign:
-        base = stage.iris.base
-        contents.warnings.append(f"{path}: left out {stage.foreign:,} triples from outside {base}")
+        foreign = counted(stage.foreign, "triple")
+        contents.warnings.append(f"{path}: left out {foreign} from outside {stage.iris.base}")
     return contents
 
 
@@ -164,21 +165,21 @@ def load_contents(
         arrivals = _addressed(contents, graph.iris, held)
         joiner = _Joiner(arrivals, keep_earlier=not replace_source)
         added: list[URIRef | None] = []
-        for batch in batches(progress(arrivals), RECORDS_PER_WRITE):
+        for batch in in_writes(progress(arrivals)):
             added += graph.papers.add(batch, joiner.combine if contents.source else None)
         pairs = zip(contents.arrivals, added, strict=True)
         _restore_corrections(graph, contents, {a.paper: p for a, p in pairs if a.paper and p})
         absent = {paper for paper, source in held if source == contents.source} - set(added)
-        for papers in batches(absent if replace_source else (), RECORDS_PER_WRITE):
+        for papers in batches(absent if replace_source else (), PAPERS_PER_WRITE):
             graph.papers.remove(papers, contents.source)
     warnings = list(contents.warnings)
     taken = [arrival.record for arrival, paper in zip(arrivals, added, strict=True) if paper]
-    if len(taken) < len(arrivals):
-        warnings.append(f"left out {len(arrivals) - len(taken)} older versions of stored papers")
+    if older := len(arrivals) - len(taken):
+        warnings.append(f"left out {counted(older, 'paper')}, stored in a newer version")
     if not replace_source and (stale := absent | joiner.partly_kept):
         warnings.append(
-            f'{len(stale)} papers keep results that an earlier "{contents.source}" had and this '
-            "one lacks; --replace drops them"
+            f'kept results of {counted(len(stale), "paper")} that an earlier "{contents.source}" '
+            "had and this one lacks; --replace drops them"
         )
     return ImportReport(
         format=contents.format,
@@ -258,7 +259,7 @@ def _restore_corrections(
     if graph.iris.catalog_graph not in corrected:
         papers = [paper for paper in papers if paper in corrected]
     graph.store.write([Patch(name, add=sorted(new, key=lambda triple: triple[1] == KG.change))])
-    for batch in batches(papers, RECORDS_PER_WRITE):
+    for batch in batches(papers, PAPERS_PER_WRITE):
         graph.papers.rewrite(batch)
     for holder, entries in contents.held_entries.items():
         if here(holder) not in present:

@@ -23,6 +23,8 @@ from kg.ontology.terms import Triple, from_oxigraph, triple_from_oxigraph
 
 PATIENCE_SECONDS = 30.0
 WATCH_SECONDS = 0.05
+MAX_UNFLUSHED_CHARACTERS = 10_000_000
+"""Of updates. Until a flush, the database keeps all that they wrote in memory and in its log."""
 
 
 class EmbeddedStore:
@@ -35,6 +37,7 @@ class EmbeddedStore:
         self._mutex = threading.RLock()
         self._depth = 0
         self._writes = 0
+        self._unflushed = 0
         self._closed = threading.Event()
         self._database = None if folder else pyoxigraph.Store()
         self._writable = folder is None
@@ -78,6 +81,10 @@ class EmbeddedStore:
             with self.hold(write=True):
                 self._writes += 1
                 self._open().update(update)
+                self._unflushed += len(update)
+                if self._unflushed > MAX_UNFLUSHED_CHARACTERS:
+                    self._unflushed = 0
+                    self._open().flush()
 
     def load(self, quads: Iterable[pyoxigraph.Quad]) -> None:
         """Fast, but not all or nothing: for a scratch store."""

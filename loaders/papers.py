@@ -18,7 +18,9 @@ from kg.ontology.store import Change, Patch, Replace, Store, complete
 from kg.ontology.terms import Nodes, Triple, writable
 from kg.ontology.to_rdf import Part, model_triples, paper_triples, tidy
 
-RECORDS_PER_WRITE = 200
+RESULTS_PER_WRITE = 2000
+PAPERS_PER_WRITE = 50
+"""A write is held in memory, so its size is bounded."""
 
 Correct = Callable[[URIRef, PaperRecord], PaperRecord]
 """Gives a record of the paper with this IRI as it is to be written."""
@@ -36,6 +38,19 @@ class Arrival:
     paper: URIRef | None = None
     """The IRI to use unless the paper is here under another."""
     time: datetime | None = None
+
+
+def in_writes(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
+    batch: list[Arrival] = []
+    results = 0
+    for arrival in arrivals:
+        batch.append(arrival)
+        results += len(arrival.record.results)
+        if results >= RESULTS_PER_WRITE or len(batch) == PAPERS_PER_WRITE:
+            yield batch
+            batch, results = [], 0
+    if batch:
+        yield batch
 
 
 @dataclass

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from rdflib import URIRef
 
 from kg.ontology.errors import UsageError
 from kg.ontology.identity import first_surname, has_telling_title, import_source, title_key, words
 from kg.ontology.records import CatalogEntry, LeaderboardName, PaperRecord
-from kg.ontology.terms import digest, is_iri
+from kg.ontology.terms import digest, iri, is_iri
 
 DEFAULT_BASE_IRI = "https://w3id.org/leaderboard-kg/data/"
 MAX_SLUG_LENGTH = 60
@@ -20,6 +21,7 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+@lru_cache(maxsize=4096)
 def slug(name: str) -> str:
     """Readable, with a digest added where letters and digits alone do not tell the name."""
     if len(name) <= MAX_SLUG_LENGTH and _PLAIN_NAME.fullmatch(name):
@@ -45,7 +47,7 @@ class Iris:
             object.__setattr__(self, "base", self.base + "/")
 
     def under(self, path: str) -> URIRef:
-        return URIRef(self.base + path)
+        return iri(self.base + path)
 
     @property
     def graphs(self) -> str:

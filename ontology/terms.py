@@ -24,14 +24,19 @@ Value = Term | str | int | float | Decimal | bool | datetime
 # XML cannot carry these at all, and UTF-8 cannot carry lone surrogates.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+_TERM_TYPES = frozenset((URIRef, Literal, BNode))
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_ESCAPED = re.compile(r'[\\"\n\r\t]')
 
 
 def to_term(value: Value) -> Term:
     """Numbers become decimals, since stores round doubles, and text has no explicit datatype."""
+    return value if type(value) in _TERM_TYPES else _literal(value)  # type: ignore[return-value]
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _literal(value: Value) -> Literal:
     if isinstance(value, str):
-        if type(value) in (URIRef, Literal, BNode):
-            return value  # type: ignore[return-value]
         return Literal(_UNWRITABLE.sub("\ufffd", value))
     if isinstance(value, bool):
         return _typed("true" if value else "false", XSD.boolean)
@@ -122,17 +127,26 @@ def is_iri(text: str) -> bool:
 
 
 def term_text(term: Term) -> str:
-    kind = type(term)  # isinstance is slow on rdflib's classes, and this runs for every term.
-    if kind is URIRef:
-        if _NOT_IN_IRI.search(term):
-            raise KgError(f"{str(term)!r} is not an IRI")
-        return f"<{term}>"
-    if not isinstance(term, Literal):
+    # This runs for every term, and rdflib's classes are slow to hash and for isinstance.
+    if type(term) is URIRef:
+        return _iri_text(str(term))
+    if type(term) is not Literal:
         return f"_:{term}"
-    quoted = f'"{term.translate(_ESCAPES)}"'
-    if term.language:
-        return f"{quoted}@{term.language}"
-    return f"{quoted}^^<{term.datatype}>" if term.datatype else quoted
+    quoted = f'"{_ESCAPED.sub(_escape, term)}"'
+    if datatype := term.datatype:
+        return f"{quoted}^^{_iri_text(str(datatype))}"
+    return f"{quoted}@{term.language}" if term.language else quoted
+
+
+def _escape(character: re.Match[str]) -> str:
+    return _ESCAPES[character[0]]
+
+
+@lru_cache(maxsize=8192)
+def _iri_text(text: str) -> str:
+    if _NOT_IN_IRI.search(text):
+        raise KgError(f"{text!r} is not an IRI")
+    return f"<{text}>"
 
 
 def triple_text(triple: Triple) -> str:
@@ -154,9 +168,11 @@ def describe(
 ) -> Iterator[Triple]:
     """One triple for each value. None gives none, and a list gives several."""
     for predicate, values in properties.items():
-        if isinstance(values, list | tuple):
-            yield from ((subject, predicate, to_term(value)) for value in values)
-        elif values is not None:
+        if values is None:
+            continue
+        if type(values) in (list, tuple):
+            yield from ((subject, predicate, to_term(v)) for v in values)  # type: ignore[union-attr]
+        else:
             yield subject, predicate, to_term(values)  # type: ignore[arg-type]
 
 

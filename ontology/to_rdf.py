@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import lru_cache
 from typing import Any
 
 from rdflib import Literal, URIRef
@@ -96,9 +97,9 @@ def paper_triples(paper: URIRef, parts: Sequence[Part], iris: Iris) -> list[Trip
     triples = list(_paper(paper, parts[0].stored.paper))
     for part in parts:
         triples += _record(paper, part, iris)
-    triples = list(dict.fromkeys(triples))
-    timeless = sorted(triple_text(t) for t in triples if t[1] != PROV.endedAtTime)
-    return [*triples, (paper, KG.digest, Literal(digest(*timeless, length=32)))]
+    lines = {triple_text(triple): triple for triple in triples}
+    timeless = sorted(line for line, triple in lines.items() if triple[1] is not PROV.endedAtTime)
+    return [*lines.values(), (paper, KG.digest, Literal(digest(*timeless, length=32)))]
 
 
 def model_triples(record: PaperRecord, iris: Iris) -> Iterator[Triple]:
@@ -288,14 +289,17 @@ def _evidence(node: URIRef, paper: URIRef, cell: Evidence) -> Iterator[Triple]:
         KG.sentence: cell.sentence,
     }
     yield from describe(node, properties)
-    about_table = (cell.table, cell.caption, _box(cell.table_box))
-    if about_table != (None, None, None):
-        table = URIRef(f"{paper}/table/{digest(ascii(about_table))}")
-        yield node, KG.table, table
-        yield from describe(table, {RDF.type: KG.Table, DCTERMS.isPartOf: paper})
-        yield from describe(
-            table, dict(zip((RDFS.label, KG.caption, KG.box), about_table, strict=True))
-        )
+    if (cell.table, cell.caption, cell.table_box) != (None, None, None):
+        table = _table(paper, cell.table, cell.caption, _box(cell.table_box))
+        yield node, KG.table, table[0][0]
+        yield from table
+
+
+@lru_cache(maxsize=64)
+def _table(paper: URIRef, *about: str | None) -> list[Triple]:
+    properties: dict[URIRef, Any] = {RDF.type: KG.Table, DCTERMS.isPartOf: paper}
+    properties.update(zip((RDFS.label, KG.caption, KG.box), about, strict=True))
+    return list(describe(URIRef(f"{paper}/table/{digest(ascii(about))}"), properties))
 
 
 def _selectors(evidence: URIRef, cell: Evidence, printed: str) -> Iterator[Triple]:

@@ -7,6 +7,7 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, OutputOption, StoreOption, open_graph
+from kg.ontology.plural import counted
 from kg.output import text_output
 from kg.rows import RowFormat, write_rows
 
@@ -40,6 +41,6 @@ def diff(
         if columns:
             write_rows(rows, columns, format, stream)
         stream.flush()
-    counts = Counter(f"{change.what}s {change.change}" for change in found)
-    summary = ", ".join(f"{count:,} {what}" for what, count in sorted(counts.items()))
+    counts = Counter((change.what, change.change) for change in found)
+    summary = ", ".join(f"{counted(n, what)} {how}" for (what, how), n in sorted(counts.items()))
     report(f"{summary or 'No change'}.")

@@ -9,6 +9,7 @@ import typer
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph, with_bar
 from kg.ontology.errors import UsageError
+from kg.ontology.plural import counted
 
 MAX_WARNINGS = 10
 
@@ -51,13 +52,13 @@ def import_files(
         for path, contents in read:
             _warn(contents.warnings, len(contents.warnings))
             results = sum(len(arrival.record.results) for arrival in contents.arrivals)
-            report(f"{path}: would import {results:,} results ({contents.format}).")
+            report(f"{path}: would import {counted(results, 'result')} ({contents.format}).")
         return
     with open_graph(store, base_iri, create=True) as graph:
         for path, contents in read:
             done = graph.load(contents, replace_source=replace, progress=with_bar("Loading papers"))
             _warn(done.warnings, MAX_WARNINGS)
-            counts = f"{done.results:,} results of {done.papers:,} papers"
+            counts = f"{counted(done.results, 'result')} of {counted(done.papers, 'paper')}"
             report(f"{path}: imported {counts} ({done.format}).")
 
 

@@ -7,6 +7,7 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph, with_bar
+from kg.ontology.plural import counted
 from kg.rows import RowFormat, write_rows
 
 if TYPE_CHECKING:
@@ -66,7 +67,8 @@ def push(
     if dry_run:
         write_rows(_changes(plan), ("change", "graph"), format)
     report(
-        f"{'Would push' if dry_run else 'Pushed and verified'}: {len(plan.new)} new papers, "
+        f"{'Would push' if dry_run else 'Pushed and verified'}: "
+        f"{counted(len(plan.new), 'new paper')}, "
         f"{len(plan.changed)} changed, {len(plan.removed)} removed, "
         f"{len(plan.unchanged)} unchanged."
     )

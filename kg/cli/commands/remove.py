@@ -7,6 +7,7 @@ import typer
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.ontology.errors import UsageError
+from kg.ontology.plural import counted
 
 
 def register(app: typer.Typer) -> None:
@@ -29,7 +30,8 @@ def remove(
         raise UsageError("name a paper, or an import with --source")
     with open_graph(store, base_iri) as graph, graph.store.hold(write=True):
         if not papers and source is not None:
-            report(f'Removed what {graph.remove_source(source):,} papers had from "{source}".')
+            reached = counted(graph.remove_source(source), "paper")
+            report(f'Removed what {reached} had from "{source}".')
         # All are found first, so that one misspelt name removes nothing.
         for paper in dict.fromkeys([graph.find_paper(name) for name in papers or ()]):
             graph.remove(paper, source=source)

@@ -13,6 +13,7 @@ from kg.cli.store_options import (
     open_graph,
     with_bar,
 )
+from kg.ontology.plural import counted
 from kg.output import text_output
 from kg.rows import RowFormat, write_rows
 
@@ -36,11 +37,11 @@ def validate(
 
     with open_version(file) if file else open_graph(store, base_iri) as graph:
         found = list(violations(graph.store, graph.iris, with_bar("Validating")))
-        papers = f"{len(graph.papers.all()):,} papers and the catalogue"
+        papers = f"{counted(len(graph.papers.all()), 'paper')} and the catalogue"
     with text_output(output) as stream:
         if found or not format.is_for_people:
             write_rows(map(vars, found), list(Violation.__dataclass_fields__), format, stream)
         stream.flush()
-    report(f"{len(found):,} violations in {papers}." if found else f"{papers} conform.")
+    report(f"{counted(len(found), 'violation')} in {papers}." if found else f"{papers} conform.")
     if found:
         raise typer.Exit(1)

@@ -218,7 +218,7 @@ def test_importing_again_changes_nothing_and_loses_nothing_unless_asked(file):
     assert graph.import_file(file("r.csv", CSV)).warnings == ()
     assert quads(graph) == before
     other = file("r.csv", "".join(CSV.splitlines(True)[:2]).replace("SQuAD 1.1", "Other"))
-    assert "2 papers keep results" in graph.import_file(other).warnings[0]
+    assert "kept results of 2 papers" in graph.import_file(other).warnings[0]
     assert len(graph.leaderboard("SQuAD1.1")) == 2
     graph.import_file(other, replace=True)
     assert [r.dataset for each in graph.records() for r in each.results] == ["Other"]
