@@ -19,7 +19,9 @@ _DEV = re.compile(
     re.I,
 )
 _TEST = re.compile(
-    r"\btest(?:ing)?(?:20\d\d)?\b(?![- ](?:time|the|our))(?<![t ]-test)|\btest-(?:dev|std)", re.I
+    r"(?<!scale )(?<!crop )\btest(?:ing)?(?:20\d\d)?\b"
+    r"(?![- ](?:time|the|our))(?<![t ]-test)|\btest-(?:dev|std)",
+    re.I,
 )
 _ON_SET = re.compile(
     r"\b(?:on|of|for) (?:\S+ ){1,4}(?:sets?|splits?|data)\b|\b(?:val20\d\d|test-dev|minival)\b|"
@@ -216,4 +218,5 @@ class Caption:
     def _metrics_in(self, text: str) -> list[str]:
         for mention in reversed(self._paper.datasets.find(text)):
             text = text[: mention.start] + text[mention.end :]
-        return [m for m in metrics_in_prose(text) if not self._paper.own.model_in(m)]
+        found = (m for m in metrics_in_prose(text) if name_key(m) not in self._paper.compared)
+        return [metric for metric in found if not self._paper.own.model_in(metric)]

@@ -33,7 +33,7 @@ _LEADING_WORDS = re.compile(
     r"(?: |$))+"
 )
 _NO_DATASET = re.compile(
-    r"(?:NLP|QA|NER|NLI|VQA|LLMs?|MLLMs?|OOD|ID|IID|[23]D|RGB(?:-?D)?|AI|ML|RE|RL|CV|SFT|ASR|SOTA|"
+    r"(?:NLP|QA|NER|NLI|VQA|LLMs?|MLLMs?|OOD|ID|IID|[23]D|RGB(?:-?[DT])?|AI|ML|RE|RL|CV|SFT|ASR|SOTA|"
     r"MT|"
     r"CT|MRI|KG|RAG|CoT|GUI|SR|IR|TTS|English|Chinese|Data|Full|Eval|\d+[KMB]|Sub-?[Tt]ask.*|"
     r"Multi\S*|Large\S*|Real\S*|Synthetic)"

@@ -15,6 +15,7 @@ from kg.extract.interpretation.text import is_specific
 
 _FIRM = 0.76
 _MAJORITY = 0.7
+_MOST_ECHOES = 30
 
 
 class Reading(NamedTuple):
@@ -44,6 +45,7 @@ def _borrow_by_scores(readings: list[Reading], firm: set[Subject]) -> None:
     for reading in readings:
         if reading.subject in firm and is_specific(reading.cell.value):
             by_value[reading.cell.value].append(reading)
+    by_value = {value: same for value, same in by_value.items() if len(same) <= _MOST_ECHOES}
     echoes: dict[Subject, list[Subject]] = defaultdict(list)
     for reading in readings:
         if reading.subject not in firm:

@@ -138,7 +138,7 @@ def _add_sizes(entrants: list[Entrant]) -> None:
     for entrant in entrants:
         for cell in entrant.line.cells.values():
             if entrant.name and cell.unit in ("M", "B") and _SIZE.search(" ".join(cell.column)):
-                sizes[entrant.name].setdefault(entrant, cell.text.replace(" ", ""))
+                sizes[entrant.name].setdefault(entrant, f"{cell.value}{cell.unit}")
     for name, by_entrant in sizes.items():
         others = {tuple(h.label.text for h in entrant.line.path) for entrant in by_entrant}
         if len(set(by_entrant.values())) > len(others):

@@ -18,7 +18,7 @@ _SHORT = 2
 _SETTING = re.compile(
     r"[^A-Za-z]*\d[^A-Za-z]*|.*[=<>≤≥∼~].*|[x×] ?\d+|[\d.]+ ?(?:[x×kKMBhs]|ms|dB|bits?|steps?|"
     r"% .*)|"
-    r"(?:w/o?|with|without)(?: .*)?|[✓✔✗✘×√]|yes|no",
+    r"(?:w/o?|with|without)(?: .*)?|[✓✔✗✘×√]|yes|no|none",
     re.IGNORECASE,
 )
 
@@ -39,6 +39,7 @@ def model_evidence(level: Level, paper: PaperContext) -> float:
     """How much a level looks like a list of models. Above zero it may be one."""
     labels = list(level.labels.values())
     names = [label for label in labels if _may_be_model(label, level, paper)]
+    datasets = sum(map(_is_dataset, labels)) - sum(map(_is_dataset, names))
 
     def share(test: Callable[[str], object]) -> float:
         return sum(bool(test(label.text)) for label in names) / len(labels)
@@ -58,7 +59,7 @@ def model_evidence(level: Level, paper: PaperContext) -> float:
         - 4.0 * share(lexicon.GROUP_OF_MODELS.search)
         - 4.0 * share(lexicon.PUBLICATION.fullmatch)
         - 1.0 * (len(labels) == 1)
-        - 2.0 * (sum(_is_dataset(x) and x not in names for x in labels) >= max(2, len(labels) / 4))
+        - 2.0 * (datasets >= max(2, len(labels) / 4))
         - 1.5 * any(lexicon.AVERAGE.match(label.text) and label.is_average for label in labels)
     )
 

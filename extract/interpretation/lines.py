@@ -1,5 +1,6 @@
 """A table as rows and columns of numbers, each under a path of headers."""
 
+import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -8,6 +9,7 @@ from typing import Literal, NamedTuple
 from kg.extract.document import Cell
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.labels import Label
+from kg.extract.interpretation.metric_names import is_quality
 from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.text import is_coined, plain
 from kg.ontology.records import Direction
@@ -46,6 +48,12 @@ class Level:
     @cached_property
     def is_mostly_words(self) -> bool:
         return 2 * sum(not is_coined(x.text) for x in self.labels.values()) > len(self.labels)
+
+    @cached_property
+    def quality_metrics(self) -> list[Label]:
+        return [
+            label for label in self.labels.values() if label.metric and is_quality(label.metric)
+        ]
 
     @cached_property
     def has_average(self) -> bool:
@@ -109,6 +117,6 @@ def _join_broken_name(labels: tuple[str, ...], paper: PaperContext) -> tuple[str
     for index in range(len(labels) - 1):
         joined = f"{labels[index]} {labels[index + 1]}"
         is_word = any(map(str.isalpha, labels[index + 1]))
-        if is_word and (labels[index].endswith("-") or paper.datasets.lookup(joined)):
+        if is_word and (re.search(r"\w-$", labels[index]) or paper.datasets.lookup(joined)):
             return (*labels[:index], joined.replace("- ", "-"), *labels[index + 2 :])
     return labels

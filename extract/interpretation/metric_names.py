@@ -8,7 +8,7 @@ from kg.ontology.metrics import Mention, find_measures, main_measure, metric_wor
 
 _TOP_K = re.compile(r"(?:(?:acc|accuracy) (?:@ |top )|top )(\d+)(?: acc| accuracy)?")
 _TOP_K_ERROR = re.compile(r"top (\d+) (?:err|errors?|error rates?)|(?:err|error) top (\d+)")
-_JOINERS = {"BLEU": "-", "ROUGE": "-", "AP": "", "Pass@": "", "Maj@": "", "Cons@": "", "Avg@": ""}
+_JOINERS = {"BLEU": "-", "ROUGE": "-", "AP": ""}
 _ORDINARY_WORDS = re.compile(
     r"\b(?:maps?|sad|mad|ate|comet|spice|hits?(?!@| ?\d)|returns?|rewards?|success(?! rate)|"
     r"resolved|ratings?|validity|purity|uniqueness|"
@@ -17,6 +17,7 @@ _ORDINARY_WORDS = re.compile(
     r"[Ss]ensitivity(?= (?:of|to|[Aa]nalysis))|[Dd]ecay|"
     r"(?i:std|stdev|standard (?:deviation|error)s?)|"
     r"(?i:accurac(?:y|ies))(?=.{0,50}(?:in terms of|measured (?:by|in|with)) (?![Aa]cc|[Tt]op))|"
+    r"IoU thresholds?|"
     r"error bars?|[Ss]cores?(?<!ion [Ss]core)(?<!F.score)(?<!CLIP score)|(?:full|mixed|"
     r"half)[- ]precision|[Cc]ross[- ][Ee]ntropy|correlation between|[Rr]ecall that|"
     r"[Ee]rror analysis|(?<![Aa]verage )[Ff]orgetting|KL|FD|ASR|SNR|AR|jitter|[Aa]vg(?!@)|"
@@ -79,6 +80,8 @@ def metric_name(text: str) -> str:
     if not after:
         return f"{measure.name}k" if measure.name.endswith("@") else measure.name
     if len(after) == 1 and (after[0][0].isdigit() or after == ["l"]):
+        if measure.name.endswith("@"):
+            return f"{measure.name}{after[0]}"
         joiner = _JOINERS.get(measure.name, "@" if "@" in text or measure.name == "mAP" else None)
         return text if joiner is None else f"{measure.name}{joiner}{after[0].upper()}"
     return text

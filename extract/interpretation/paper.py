@@ -19,6 +19,7 @@ from kg.ontology.metrics import main_measure
 
 _EXPERIMENTS = re.compile(r"experiment|result|evaluat|data|benchmark|setup|metric|compar", re.I)
 _METRIC_SENTENCE = re.compile(r"(?:etrics?|e report|easured? (?:by|with|using)|n terms of)\b")
+_OWN_WORK = re.compile(r"\b(?:we|our|this (?:paper|work|study|article))\b", re.IGNORECASE)
 _AROUND = 110
 _PASSAGE = 900
 _SHORTEST_STEM = 4
@@ -43,7 +44,7 @@ class PaperContext:
         self.datasets = DatasetNames(text, self.glossary, vocabulary, frozenset(self.own.models))
         for key, name in list(self.own.models.items()):
             is_metric = self.glossary.is_metric(name) or metrics_in_prose(name)
-            if is_metric and name not in self.title:
+            if (is_metric or self._is_topic(name)) and name not in self.title:
                 del self.own.models[key]
         for name in self.own.datasets:
             self.datasets.declare(name)
@@ -51,6 +52,13 @@ class PaperContext:
         """The models of the tables read so far, by key."""
         self._labels: dict[str, Label] = {}
         self._citations: dict[str, tuple[bool, str | None]] = {}
+
+    def _is_topic(self, name: str) -> bool:
+        """An abbreviation that the abstract defines before it turns to the authors' own work."""
+        background = _OWN_WORK.split(self.document.abstract, maxsplit=1)
+        return (
+            len(background) > 1 and f"({name})" in background[0] and self.glossary.is_concept(name)
+        )
 
     def label(self, raw: str) -> Label:
         if raw not in self._labels:

@@ -284,7 +284,8 @@ def _guess_own(entrants: list[Entrant], paper: PaperContext) -> None:
     follows_cited = 2 * cited >= len(entrants) - len(uncited) > 0 and cited > 1
     for entrant in uncited if follows_cited else uncited[:1]:
         is_bold = any(cell.bold for cell in entrant.line.cells.values())
-        if lexicon.PLAIN_BASELINE.search(entrant.text) and "+" not in entrant.text:
+        is_plain = lexicon.PLAIN_BASELINE.search(entrant.text) and "+" not in entrant.text
+        if is_plain or entrant.text.lower() in ("yes", "no"):
             continue
         if (
             lexicon.FAMOUS_MODEL.fullmatch(entrant.text)

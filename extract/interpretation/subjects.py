@@ -1,6 +1,7 @@
 """What a number measures: its dataset, metric and split, from its headers and the caption."""
 
 import re
+from itertools import islice
 
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.captions import Caption, Guess
@@ -26,6 +27,7 @@ _SURE = 0.85
 _OF_ONE_CLASS = {"mAP": "AP", "mIoU": "IoU"}
 _MANY_CLASSES = 8
 _LIKELY = 0.7
+_MOST_NEIGHBOURS = 40
 
 
 def read_subject(along: Path, line: Line, caption: Caption, paper: PaperContext) -> Subject:
@@ -103,11 +105,11 @@ def _looks_like_dataset(name: str, caption: Caption, paper: PaperContext) -> boo
         return False
     if lexicon.MODEL_FAMILY.search(name) or paper.own.model_in(name):
         return False
-    if lexicon.LANGUAGE.fullmatch(name) or lexicon.CORRUPTION.match(name):
+    if lexicon.LANGUAGE.fullmatch(name) or lexicon.CORRUPTION.match(name) or has_word(name):
         return False
     if paper.vocabulary.dataset(name) or paper.dataset_like(name) or f"({name})" in caption.lead:
         return True
-    return is_coined(name) and len(name_key(name)) >= _LEAST_NAME_LENGTH and not has_word(name)
+    return is_coined(name) and len(name_key(name)) >= _LEAST_NAME_LENGTH
 
 
 def _against_caption(dataset: Guess, caption: Caption, paper: PaperContext) -> Guess:
@@ -215,15 +217,16 @@ def _among_benchmarks(metric: Guess | None, level: Level, paper: PaperContext) -
     """Tables of many benchmarks seldom name a metric: each column holds its benchmark's score."""
     if metric and metric.certainty >= _LIKELY:
         return metric
-    names = [label.dataset for label in level.labels.values() if label.dataset]
+    labels = list(islice(level.labels.values(), _MOST_NEIGHBOURS))
+    names = [label.dataset for label in labels if label.dataset]
     usual = [
         paper.vocabulary.usual_metric(x) for x in names if paper.vocabulary.has_listed_metric(x)
     ]
-    if 4 * len(usual) < len(level.labels):
+    if 4 * len(usual) < len(labels):
         return metric
     if metric and metric.name in usual:
         return metric._replace(certainty=0.8)
-    is_uniform = len(set(usual)) == 1 and 2 * len(usual) >= len(level.labels)
+    is_uniform = len(set(usual)) == 1 and 2 * len(usual) >= len(labels)
     return Guess((is_uniform and usual[0]) or "Score", 0.72, "benchmarks beside it")
 
 
@@ -237,8 +240,9 @@ def _in_line(metric: Guess, subject: Subject, line: Line, paper: PaperContext) -
             return Guess(metric.name.replace("Accuracy", "Error"), 0.88, metric.source)
     if label.rest not in subject.subsets or "header" in metric.source:
         return metric
-    beside = [x for x in level.labels.values() if x.metric and is_quality(x.metric)]
-    if metric.name in _OF_ONE_CLASS and (beside or len(level.labels) > _MANY_CLASSES):
+    beside = level.quality_metrics
+    is_class = (beside or len(level.labels) > _MANY_CLASSES) and not label.rest[-1].isdigit()
+    if metric.name in _OF_ONE_CLASS and is_class:
         return metric._replace(name=_OF_ONE_CLASS[metric.name])
     # A metric with a header of its own is not that of the unknown headers beside it.
     is_taken = any(x.metric == metric.name and not x.is_average for x in beside)
@@ -256,7 +260,7 @@ def _is_score(across: Path, named: Named, caption: Caption) -> bool:
             return True
         if lexicon.STATISTIC.search(label.text):
             return False
-        is_plain = not named.metrics or named.metrics[-1].certainty < _SURE
+        is_plain = not named.metrics or named.metrics[-1].certainty <= _SURE
         if is_plain and level.is_innermost and lexicon.HYPERPARAMETER.fullmatch(label.text):
             return len(label.text) == 1 and len(across) > 1
     return True

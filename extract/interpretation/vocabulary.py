@@ -23,7 +23,7 @@ _SHORTEST_DISTINCT_KEY = 4
 _USUAL_SHARE = 0.75
 _GENERIC_NAME = re.compile(
     r"test|train|dev|average|all|synthetic|real|custom|dataset|benchmark|image|text|video|english|"
-    r"general|human|base|large|small|full|easy|hard|[23]d|rgbd?|nlp|gpu|ood|sota|panoptic|qa|ner|"
+    r"general|human|base|large|small|full|easy|hard|[23]d|rgb[dt]?|nlp|gpu|ood|sota|panoptic|qa|ner|"
     r"nli|lidar|adam|python|add"
 )
 

@@ -44,6 +44,7 @@ def test_dev_and_test_columns_differ_in_split():
     [
         ("Results on the COCO validation set.", "dev"),
         ("Results on COCO test-dev.", "test"),
+        ("Results on COCO with multi-scale test.", None),
         ("Test-time adaptation on COCO.", None),
         ("Results of 5-fold cross-validation on COCO.", None),
     ],
@@ -61,6 +62,7 @@ def test_the_caption_gives_the_split(caption, split):
         ("Test Accuracy", "Accuracy"),
         ("R@5", "Recall@5"),
         ("pass@1", "Pass@1"),
+        ("mR@100", "mR@100"),
         ("B@4", "BLEU-4"),
         ("mIoU (ms)", "mIoU (ms)"),
         (r"F1 $\pm$ std", "F1"),
