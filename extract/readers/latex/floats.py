@@ -85,6 +85,13 @@ def find_floats(source: str, body_start: int) -> list[Float]:
 
 def _read_block(text: str, offset: int, is_table: bool) -> list[Float]:
     tabulars = _tabulars(text)
+    if is_table and not tabulars:
+        tabulars = [
+            Tabular(
+                array.name, text[array.content_start : array.content_end], array.start, array.end
+            )
+            for array in environments(text, "array")
+        ]
     parts = _subtables(text)
     if max(len(tabulars), len(parts), text.count("\\caption")) > MAX_PARTS:
         raise UnreadablePaperError(f"one of its floats has more than {MAX_PARTS} parts")

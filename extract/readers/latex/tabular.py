@@ -42,6 +42,7 @@ _SPACING = {
 }  # fmt: skip
 _LINE_BREAK = re.compile(r"\\\\(?:\[[^\[\]]*\])?")
 _SCORE_LINE = re.compile(r"\d*\.\d.{0,20}|[-–—]")
+_JOINERS = frozenset(".,±/")
 _COLUMN_RANGE = re.compile(r"\s*(\d{1,3})\s*-+\s*(\d{1,3})\s*")
 _SPAN = re.compile(r"\\(multicolumn|multirow(?:cell|thead)?|SetCell|Block)\b\*?")
 _COUNT = re.compile(r"\s*(-?\d{1,4})")
@@ -56,6 +57,8 @@ _REPEATED_HEAD = re.compile(r"\\endfirsthead.*\\end(?:head|foot|lastfoot)\b", re
 class _Column:
     prefix: str = ""
     is_hidden: bool = False
+    joiner: str = ""
+    """What joins it to the next column within one number, as in `r@{.}l`."""
 
 
 def column_types(source: str) -> dict[str, str]:
@@ -74,6 +77,8 @@ def read_tabular(
     signature = ENVIRONMENT_ARGUMENTS.get(name, "om").rstrip("o")
     arguments, start = read_arguments(content, 0, signature)
     columns = _columns(arguments[-1], types)
+    if name == "array":
+        columns = [replace(column, prefix="$") for column in columns]
     cells: list[GridCell] = []
     rules: list[Rule] = []
     row = 0
@@ -101,6 +106,8 @@ def _columns(specification: str, types: Mapping[str, str], depth: int = 0) -> li
         if token in (">", "<", "@", "!"):
             argument, position = read_argument(specification, position)
             prefix += argument if token == ">" else ""
+            if token == "@" and columns and (joiner := styled_text(argument, {}).text) in _JOINERS:
+                columns[-1] = replace(columns[-1], joiner=joiner)
         elif token == "*":
             (count, repeated), position = read_arguments(specification, position, "mm")
             columns += _columns(repeated, types, depth + 1) * min(_count(count), MAX_COLUMNS)
@@ -190,12 +197,17 @@ def _row_cells(
     is_shaded = "\\rowcolor" in sources[0] and "{white}" not in sources[0]
     row_prefix = "\\bf " if _ROW_STYLE.search(sources[0]) else ""
     column = 0
-    for source in sources:
+    remaining = iter(sources)
+    for source in remaining:
         if column >= MAX_COLUMNS:
             break
         row_span, column_span = _spans(source) if "\\" in source else (1, 1)
         is_own = column < len(columns) and "\\multicolumn" not in source
         style = columns[column] if is_own else _Column()
+        if style.joiner and (second := next(remaining, None)) is not None:
+            joiner = style.joiner if source.strip() and second.strip() else ""
+            source = f"{{{source.strip()}}}{joiner}{{{second.strip()}}}"
+            column_span = 1 + _spans(second)[1]
         styled = styled_text(row_prefix + style.prefix + source, labels)
         if styled.text and not style.is_hidden:
             yield GridCell(

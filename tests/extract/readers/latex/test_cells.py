@@ -1,6 +1,6 @@
 import pytest
 
-from tests.extract.readers.sketches import cell, latex_table, paths
+from tests.extract.readers.sketches import cell, latex_document, latex_table, paths
 
 
 def score(source, columns="lc", preamble=""):
@@ -117,6 +117,25 @@ def test_cells_with_as_many_lines_are_rows():
     )
     assert paths(table)["71.2"] == (("Earlier", "Bee"), ("F1",))
     assert [c.text for c in table.cells if c.bold] == ["71.2"]
+
+
+def test_a_number_aligned_over_two_columns_is_one():
+    table = latex_table(
+        r"""Model & \multicolumn{2}{c}{P} & \multicolumn{2}{c}{R} \\ \hline
+        Ant & \bf 70&\bf 15 & 71.2 & 0.3 \\ Bee & \multicolumn{2}{c}{--} & 73.4 &""",
+        r"lr@{.}lr@{$\,\pm\,$}l",
+    )
+    assert [(c.text, c.column, c.bold) for c in table.cells if c.value] == [
+        ("70.15", ("P",), True),
+        ("71.2±0.3", ("R",), False),
+        ("73.4", ("R",), False),
+    ]
+
+
+def test_an_array_in_a_table_float():
+    array = r"$\begin{array}{lc}\text{Model} & F_1 \\ \hline \text{Ant} & 70.1^2\end{array}$"
+    (table,) = latex_document(rf"\begin{{table}}\caption{{A}}{array}\end{{table}}").tables
+    assert paths(table) == {"70.1": (("Ant",), ("F1",))}
 
 
 def test_an_unclosed_brace_costs_no_other_cell():
