@@ -7,8 +7,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from kg.extract.assembly.naming import Namer, discovered
+from kg.extract.assembly.naming import Namer
 from kg.extract.assembly.scales import Conversion
+from kg.extract.assembly.verdicts import Verdict, in_linked_series, in_named_series
 from kg.extract.document import Document
 from kg.extract.interpretation import Claim
 from kg.extract.linking.decisions import LIKELY, Decisions, Link, winners
@@ -16,16 +17,9 @@ from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.pairs import conversions
 from kg.extract.linking.view import PaperView
 from kg.ontology.ranking import named_split
-from kg.ontology.records import CatalogEntry, Evidence, Result, Role
+from kg.ontology.records import CatalogEntry, Evidence, Result
 
 Placed = tuple[Result, CatalogEntry]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    role: Role
-    confidence: float
-    reasons: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -51,39 +45,31 @@ class TableResults:
 
     def _linked(self, cells: list[int], link: Link, rivals: list[Link]) -> Iterator[Placed]:
         """The ranker found an own result in the series, so all of it is on that leaderboard."""
-        entry = self.knowledge.names.entries[link.board]
-        why = (
-            f"the ranker links its series here ({link.confidence:.2f})",
-            self._second(link, rivals),
-        )
-        for cell in cells:
-            claim, own = self.claims[cell], link.cells.get(cell, 0.0)
-            if own >= LIKELY or claim.role == "own":
-                verdict = Verdict("own", own, why)
-            else:
-                verdict = Verdict(claim.role, min(link.confidence, claim.role_confidence), why)
-            yield self._result(cell, entry, self._conversion(cell, link.board), verdict)
+        entry, second = self.knowledge.names.entries[link.board], self._second(link, rivals)
+        for cell, conversion in zip(cells, self._conversions(cells, link.board), strict=True):
+            verdict = in_linked_series(self.claims[cell], link.cells.get(cell, 0), link.confidence)
+            yield self._result(cell, entry, conversion, verdict, second)
 
     def _named(self, cells: list[int], links: list[Link]) -> Iterator[Placed]:
         """The ranker is unsure, or knows no such leaderboard, so the paper's words decide."""
-        for cell in cells:
-            claim = self.claims[cell]
-            if not (claim.is_score and claim.dataset and claim.metric):
-                continue
-            board = self.namer.known(claim, self.decisions.boards)
-            if board is None:
-                why = ("no leaderboard of the catalogue fits", self._second(None, links))
-                verdict = Verdict(claim.role, claim.confidence, why)
-                yield self._result(cell, discovered(claim), Conversion(), verdict)
-                continue
-            link = next((link for link in links if link.board == board), None)
-            confidence = claim.confidence
-            if claim.role == "own":
-                confidence = link.cells.get(cell, 0.0) if link else 0.0
-            why = ("the table names this dataset and metric", self._second(link, links))
-            entry = self.knowledge.names.entries[board]
-            verdict = Verdict(claim.role, confidence, why)
-            yield self._result(cell, entry, self._conversion(cell, board), verdict)
+        cells = [cell for cell in cells if self.claims[cell].is_score]
+        if not cells or not ((named := self.claims[cells[0]]).dataset and named.metric):
+            return
+        board = self.namer.known(named, self.decisions.boards)
+        link = next((link for link in links if link.board == board), None)
+        second = self._second(link, links)
+        if board is None:
+            entry = self.namer.discovered(named)
+            for cell in cells:
+                claim = self.claims[cell]
+                verdict = Verdict(claim.role, claim.confidence, "no known leaderboard fits")
+                yield self._result(cell, entry, Conversion(), verdict, second)
+            return
+        entry = self.knowledge.names.entries[board]
+        for cell, conversion in zip(cells, self._conversions(cells, board), strict=True):
+            own = link.cells.get(cell, 0.0) if link else 0.0
+            verdict = in_named_series(self.claims[cell], own, by_user=entry.origin == "user")
+            yield self._result(cell, entry, conversion, verdict, second)
 
     def _second(self, chosen: Link | None, links: list[Link]) -> str:
         rival = next((link for link in links if link is not chosen), None)
@@ -92,15 +78,16 @@ class TableResults:
         name = " / ".join(self.knowledge.names.entries[rival.board].leaderboard)
         return f"second: {name} ({rival.confidence:.2f})"
 
-    def _conversion(self, cell: int, board: int) -> Conversion:
-        factor, complement = conversions(
-            self.view, np.array([cell]), np.array([board]), self.knowledge
-        )
+    def _conversions(self, cells: list[int], board: int) -> list[Conversion]:
+        found = conversions(self.view, np.array(cells), np.full(len(cells), board), self.knowledge)
         whole = 1 if self.knowledge.statistics.ranges[board, 1] <= 1 else 100
-        return Conversion(round(float(np.log10(factor[0]))), whole if complement[0] else None)
+        return [
+            Conversion(round(float(np.log10(factor))), whole if complement else None)
+            for factor, complement in zip(*found, strict=True)
+        ]
 
     def _result(
-        self, index: int, entry: CatalogEntry, conversion: Conversion, verdict: Verdict
+        self, index: int, entry: CatalogEntry, conversion: Conversion, verdict: Verdict, second: str
     ) -> Placed:
         claim = self.claims[index]
         table = self.document.tables[claim.table]
@@ -133,6 +120,6 @@ class TableResults:
             citation=None if verdict.role == "own" else claim.citation,
             confidence=round(verdict.confidence, 3),
             evidence=evidence,
-            reasons=(*verdict.reasons, *claim.reasons, *conversion.reasons),
+            reasons=(verdict.reason, *claim.reasons, *conversion.reasons, second),
         )
         return result, entry

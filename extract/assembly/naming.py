@@ -11,6 +11,7 @@ from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry
 
 UNSPECIFIED_TASK = "Unspecified"
+_LEAST_SUPPORT = 0.3
 _SPLIT_SUFFIX = re.compile(r"[ (-]+(test|dev|val|validation)( set)?\)?$", re.IGNORECASE)
 _SPLIT_PREFIX = re.compile(r"^(test|dev|val|validation) ", re.IGNORECASE)
 
@@ -26,36 +27,39 @@ class Namer:
                     self._by_names[_key(dataset, metric)].append(number)
 
     def known(self, named: Claim | StatedScore, support: Mapping[int, float]) -> int | None:
-        """The entry with this dataset and metric that fits the split, and then the paper, best."""
-        found = self._by_names.get(_key(named.dataset or "", named.metric or ""), [])
+        """The entry with this dataset and metric that fits the split, and then the paper, best.
 
-        def fit(number: int) -> tuple[bool, bool, float, bool, int]:
+        Names are not enough: accuracy on CIFAR-10 is one thing for classifiers and another for
+        clustering. So the ranker must support the entry, unless the user asked for it."""
+
+        def fit(number: int) -> tuple[bool, bool, float]:
             entry = self._entries[number]
             same_split = (named_split(entry.leaderboard) or "test") == (named.split or "test")
-            likely = round(support.get(number, 0), 1)
-            return (
-                entry.origin == "user",
-                same_split,
-                likely,
-                entry.task == named.task,
-                entry.papers,
-            )
+            return same_split, entry.origin == "user", support.get(number, 0)
 
+        found = [
+            number
+            for number in self._namesakes(named)
+            if self._entries[number].origin == "user" or support.get(number, 0) >= _LEAST_SUPPORT
+        ]
         return max(found, key=fit, default=None)
 
+    def discovered(self, named: Claim | StatedScore) -> CatalogEntry:
+        """Beside namesakes that did not fit, the task is left open: it may be what differs."""
+        metric = named.metric or ""
+        claim = named if isinstance(named, Claim) else None
+        return CatalogEntry(
+            task=named.task if named.task and not self._namesakes(named) else UNSPECIFIED_TASK,
+            dataset=named.dataset or "",
+            metric=metric,
+            direction=metric_direction(metric) or (claim.direction if claim else None),
+            metric_kind=claim.metric_kind if claim else metric_kind(metric),
+            part_of=claim.part_of if claim else None,
+            origin="discovered",
+        )
 
-def discovered(named: Claim | StatedScore) -> CatalogEntry:
-    metric = named.metric or ""
-    claim = named if isinstance(named, Claim) else None
-    return CatalogEntry(
-        task=named.task or UNSPECIFIED_TASK,
-        dataset=named.dataset or "",
-        metric=metric,
-        direction=metric_direction(metric) or (claim.direction if claim else None),
-        metric_kind=claim.metric_kind if claim else metric_kind(metric),
-        part_of=claim.part_of if claim else None,
-        origin="discovered",
-    )
+    def _namesakes(self, named: Claim | StatedScore) -> list[int]:
+        return self._by_names.get(_key(named.dataset or "", named.metric or ""), [])
 
 
 def _key(dataset: str, metric: str) -> tuple[str, str]:

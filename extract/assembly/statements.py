@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from kg.extract.assembly.cells import Placed
-from kg.extract.assembly.naming import Namer, discovered
+from kg.extract.assembly.naming import Namer
 from kg.extract.assembly.scales import Conversion, lone_conversion
 from kg.extract.interpretation import StatedScore
 from kg.extract.linking.decisions import Decisions
@@ -24,7 +24,7 @@ def stated_results(
     printed = {digits(result.value) for result, _ in in_tables}
     for score in stated:
         board = namer.known(score, decisions.boards)
-        entry, conversion, confidence = discovered(score), Conversion(), score.confidence
+        entry, conversion, confidence = namer.discovered(score), Conversion(), score.confidence
         if board is not None:
             entry = knowledge.names.entries[board]
             median = float(knowledge.statistics.ranges[board, 1])

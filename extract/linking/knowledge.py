@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -19,7 +20,7 @@ from kg.extract.linking.terms import (
     floats,
     whole_term,
 )
-from kg.extract.linking.view import is_accuracy, metric_term, numbered
+from kg.extract.linking.view import is_accuracy, measure_number, metric_term, numbered
 from kg.ontology.metrics import canonical_metric, is_error_rate
 from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry
@@ -68,6 +69,7 @@ class Names:
             metric_term,
         )
         self.measure = numbered(canonical_metric(entry.metric) for entry in entries)
+        self.main_measure = np.array([measure_number(entry.metric) for entry in entries], np.int64)
         self.direction = floats([("lower", None, "higher").index(e.direction) - 1 for e in entries])
         self.is_quality = np.array([entry.metric_kind == "quality" for entry in entries])
         self.is_error = np.array([is_error_rate(entry.metric) for entry in entries])
@@ -106,7 +108,7 @@ class Profiles:
         return share(cosine, length[:, None]), share(usual, (texts.sum(axis=1) + unknown)[:, None])
 
 
-def unit_rows(matrix: object) -> Sparse:
+def unit_rows(matrix: Any) -> Sparse:
     rows = csr_array(matrix)
     return csr_array(diags_array(share(1, np.sqrt((rows * rows).sum(axis=1)))) @ rows)
 
@@ -117,7 +119,7 @@ class Knowledge:
         self.names = names
         self.statistics = statistics = statistics.padded(len(names.entries))
         self.offered = np.ones(len(names.entries), bool) if offered is None else offered
-        self.competes: Sparse = csr_array(statistics.labels > 0, dtype=np.float32)
+        self.competes: Sparse = (statistics.labels > 0).astype(np.float32)
         self.competitors: Sparse = csr_array(self.competes.T)
         self.papers = floats(self.competes.sum(axis=0))
         self.scores_a_paper = share(statistics.labels.sum(axis=0), self.papers)
@@ -136,6 +138,8 @@ class Knowledge:
         self.dataset_headers = Profiles.of(headers, aligned, names.dataset.members)
         self.dataset_captions = Profiles.of(captions, aligned, names.dataset.members)
         self.metric_headers = Profiles.of(headers, aligned, names.metric.members)
+        self.board_places = Profiles.of(statistics.places, aligned)
+        self.metric_places = Profiles.of(statistics.places, aligned, names.metric.members)
         self.known_values = floats(np.diff(statistics.series_values.matrix.indptr))
 
     @property

@@ -27,7 +27,7 @@ COMPETING = (
     *("dataset_table", "dataset_loose_table", "dataset_all", "dataset_evidence_here"),
     *("metric_table", "metric_loose_headers", "metric_all", "name_evidence", "across_explained"),
     *("board_across_cosine", "board_across_usual", "dataset_caption_cosine", "series_surprise"),
-    *("nearness", "fit"),
+    *("board_place", "metric_place", "board_along_usual", "nearness", "fit"),
 )
 """The signals that also count by their lead over the cell's other leaderboards, and the reverse."""
 
@@ -62,6 +62,13 @@ def match(
         "both_named": signals["dataset_loose_all"] * signals["metric_loose_all"],
     }
     signals |= _profile_signals(view, context, boards.ids, knowledge)
+    for name, profiles, items in (
+        ("board", knowledge.board_places, boards.ids),
+        ("metric", knowledge.metric_places, knowledge.names.metric.of[boards.ids]),
+    ):
+        signals[f"{name}_place"] = profiles.compare(view.series_places, items)[0][
+            view.series[cells]
+        ]
     return signals | _value_signals(view, cells, boards.ids, knowledge)
 
 
@@ -132,6 +139,8 @@ def _value_signals(
     sizes = view.series_values.sizes[series, None]
     claimed = view.cells["direction"][cells, None]
     split, board_split = view.cells["split"][cells, None], names.split[boards]
+    measure, board_measure = view.measure[cells, None], names.main_measure[boards]
+    agreement = ((measure > 0) & (board_measure > 0)) * np.where(measure == board_measure, 1, -1)
     return {
         "factor": floats(np.log10(factor)),
         "complement": floats(complement),
@@ -147,6 +156,8 @@ def _value_signals(
         "series_labelled": statistics.label_values.overlap(view.series_values, boards)[series],
         "value_seen": statistics.series_values.overlap(view.cell_values, boards)[cells],
         "value_labelled": statistics.label_values.overlap(view.cell_values, boards)[cells],
+        "same_measure": floats(agreement * ~complement),
+        "other_measure": floats((agreement < 0) & ~complement),
         "same_direction": floats(claimed * names.direction[boards]),
         "same_split": floats((split * board_split > 0) * np.where(split == board_split, 1, -1)),
     }

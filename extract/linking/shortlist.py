@@ -74,7 +74,7 @@ def compared(boards: Boards, scores: Floats, view: PaperView, knowledge: Knowled
 def _mentions(view: PaperView, knowledge: Knowledge) -> dict[str, Floats]:
     tables = [ZONES.index(zone) for zone in ("captions", "headers", "claims")]
     body = ZONES.index("body")
-    columns = {}
+    columns: dict[str, Floats] = {}
     for name, facet in knowledge.facets.items():
         present, count, frequency = facet.index.mentions(view.zones)
         loosely = facet.index.loose_mentions(view.zones)

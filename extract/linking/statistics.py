@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from kg.extract.linking.terms import Floats, Sparse, TermMatrix
+from kg.extract.linking.terms import Floats, Sparse, TermMatrix, enlarged
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Statistics:
     headers: TermMatrix
     """For each leaderboard and term, the papers that have it in the headers of a labelled cell."""
     captions: TermMatrix
+    places: TermMatrix
     series_values: TermMatrix
     """The digits of all scores in the series of labelled cells. Later papers copy these."""
     label_values: TermMatrix
@@ -31,13 +32,12 @@ class Statistics:
     def padded(self, leaderboards: int) -> "Statistics":
         """With room for further leaderboards, of which nothing is known."""
         added = leaderboards - len(self.aligned)
-        labels = self.labels.copy()
-        labels.resize((labels.shape[0], leaderboards))
         return replace(
             self,
-            labels=labels,
+            labels=enlarged(self.labels, self.labels.shape[0], leaderboards),
             headers=self.headers.padded(leaderboards),
             captions=self.captions.padded(leaderboards),
+            places=self.places.padded(leaderboards),
             series_values=self.series_values.padded(leaderboards),
             label_values=self.label_values.padded(leaderboards),
             aligned=np.pad(self.aligned, (0, added)),

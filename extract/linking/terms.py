@@ -107,13 +107,11 @@ class TermMatrix:
         return cls(hashes, matrix)
 
     def with_matrix(self, matrix: Sparse) -> "TermMatrix":
-        return TermMatrix(self.hashes, csr_array(matrix, dtype=np.float32))
+        return TermMatrix(self.hashes, csr_array(matrix).astype(np.float32))
 
     def padded(self, rows: int) -> "TermMatrix":
         """With empty rows added, for items of which nothing is known."""
-        matrix = self.matrix.copy()
-        matrix.resize((rows, len(self.hashes)))
-        return TermMatrix(self.hashes, matrix)
+        return TermMatrix(self.hashes, enlarged(self.matrix, rows, len(self.hashes)))
 
     def columns(self, bags: Bags) -> Sparse:
         """The bags in this matrix's columns. Unknown terms drop out."""
@@ -137,6 +135,11 @@ class TermMatrix:
         if items is None:
             return floats(self.sparse_overlap(bags).toarray())
         return floats((self.columns(bags) @ self.matrix[items].T).toarray())
+
+
+def enlarged(matrix: Sparse, rows: int, columns: int) -> Sparse:
+    starts = np.pad(matrix.indptr, (0, rows - matrix.shape[0]), mode="edge")
+    return csr_array((matrix.data, matrix.indices, starts), shape=(rows, columns))
 
 
 def floats(values: object) -> Floats:

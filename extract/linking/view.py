@@ -1,8 +1,10 @@
 """A paper as the ranker sees it: arrays and bags of terms that depend on no statistics."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +14,7 @@ from kg.extract.interpretation.claims import Claim
 from kg.extract.linking.cell_features import Spot, cell_features
 from kg.extract.linking.features import Features
 from kg.extract.linking.terms import Bags, Flags, Indices, digits, terms, tokens, whole_term
-from kg.ontology.metrics import canonical_metric, is_error_rate
+from kg.ontology.metrics import canonical_metric, is_error_rate, main_measure
 
 ZONES = ("title", "abstract", "captions", "headers", "headings", "claims", "body")
 """The parts of a paper in which the shortlist looks for names."""
@@ -40,6 +42,8 @@ class PaperView:
     is_error: Flags
     is_accuracy: Flags
     is_percent: Flags
+    measure: Indices
+    """Of the claimed metric, by `measure_number`."""
     labels: Sequence[tuple[str, ...]]
     """The distinct contexts of all cells."""
     texts: Bags
@@ -55,6 +59,8 @@ class PaperView:
     model: Indices
     series_values: Bags
     cell_values: Bags
+    series_places: Bags
+    """Where each series stands among its neighbours, which tells bare `AP` columns apart."""
 
 
 def view_paper(document: Document, claims: Sequence[Claim]) -> PaperView:
@@ -81,6 +87,7 @@ def view_paper(document: Document, claims: Sequence[Claim]) -> PaperView:
         is_error=np.array([is_error_rate(spot.claim.metric or "") for spot in spots], bool),
         is_accuracy=np.array([is_accuracy(spot.claim.metric or "") for spot in spots], bool),
         is_percent=np.array([spot.cell.unit == "%" for spot in spots], bool),
+        measure=np.array([measure_number(spot.claim.metric or "") for spot in spots], np.int64),
         labels=list(texts),
         texts=Bags.of(_label_terms(text) for text in texts),
         words=Bags.of([word for label in text for word in tokens(label)] for text in texts),
@@ -91,7 +98,32 @@ def view_paper(document: Document, claims: Sequence[Claim]) -> PaperView:
         model=model,
         series_values=Bags.of(sorted(filter(is_telling, found)) for found in series_prints),
         cell_values=Bags.of([fingerprint] for fingerprint in prints),
+        series_places=_places(spots, series),
     )
+
+
+def _places(spots: Sequence[Spot], series: Indices) -> Bags:
+    members = [spots[first] for first in np.unique(series, return_index=True)[1]]
+    beside = defaultdict[tuple[object, ...], dict[tuple[int, int], str]](dict)
+    for spot in members:
+        header = whole_term(spot.across[-1] if spot.across else "")
+        beside[spot.claim.table, spot.across[:-1]][spot.series_position, spot.cell.part] = header
+    places = []
+    for spot in members:
+        group, own = (
+            beside[spot.claim.table, spot.across[:-1]],
+            (spot.series_position, spot.cell.part),
+        )
+        before = [group[place] for place in sorted(group) if place < own]
+        alike, after = before.count(group[own]), len(group) - len(before) - 1
+        places.append(
+            [
+                f"place:{group[own]}:{alike}",
+                f"place:{group[own]}:-{after}",
+                f"place:{''.join(before[-1:])}{group[own]}",
+            ]
+        )
+    return Bags.of(places)
 
 
 def numbered(keys: Iterable[Hashable]) -> Indices:
@@ -107,6 +139,13 @@ def is_telling(fingerprint: str) -> bool:
 
 def metric_term(name: str) -> str:
     return "metric:" + canonical_metric(name)
+
+
+@lru_cache(maxsize=20_000)
+def measure_number(metric: str) -> int:
+    """The same for `F1` and `Macro-F1`, another for `BLEU`, and 0 if no measure is recognised."""
+    measure = main_measure(metric)
+    return crc32(measure.name.encode()) if measure else 0
 
 
 def is_accuracy(metric: str) -> bool:

@@ -25,7 +25,9 @@ class Classifiers:
     @classmethod
     def untrained(cls, base: Encoder, device: str) -> "Classifiers":
         place = torch_device(device)
-        return cls(*(Entailment(base, n).to(place) for n in (PAPER_TOKENS, CELL_TOKENS)))
+        return cls(
+            *(Entailment(base, n, echoes=True).to(place) for n in (PAPER_TOKENS, CELL_TOKENS))
+        )
 
     @classmethod
     def load(cls, folder: Path, encoder: str | None, device: str) -> "Classifiers":

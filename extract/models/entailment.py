@@ -36,7 +36,9 @@ def within_memory(rows: Sequence[int], longest: int) -> list[Sequence[int]]:
 
 
 class Entailment(nn.Module):
-    def __init__(self, base: Encoder, max_tokens: int | None) -> None:
+    def __init__(self, base: Encoder, max_tokens: int | None, *, echoes: bool = False) -> None:
+        """With `echoes`, a token that premise and hypothesis share is marked as such. A few layers
+        then need not spend their few lessons on learning to compare."""
         super().__init__()
         self._base = base
         self._max_tokens = max_tokens
@@ -45,7 +47,12 @@ class Entailment(nn.Module):
         words.requires_grad_(False)
         self.encoder = copy.deepcopy(base.model, {id(words): words})
         self.head = nn.Linear(2 * base.model.config.hidden_size, 1)
-        nn.init.zeros_(self.head.weight)
+        seeded = torch.Generator().manual_seed(0)
+        # A head of zeros would teach the encoder to say the same of everything.
+        nn.init.normal_(self.head.weight, std=0.02, generator=seeded)
+        self.echo = None
+        if echoes:
+            self.echo = nn.Parameter(0.03 * torch.randn(words.embedding_dim, generator=seeded))
         nn.init.zeros_(self.head.bias)
         self.eval()
 
@@ -68,6 +75,11 @@ class Entailment(nn.Module):
             )
             for key in batch[0]
         }
+        if self.echo is not None and "token_type_ids" in inputs:
+            ids, side = inputs.pop("input_ids"), inputs["token_type_ids"]
+            echoed = (ids[:, :, None] == ids[:, None]) & (side[:, :, None] != side[:, None])
+            words = self.encoder.get_input_embeddings()(ids)
+            inputs["inputs_embeds"] = words + echoed.any(2, keepdim=True) * self.echo
         device = self.head.weight.device
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_fast_bfloat16(device)):
             states = self.encoder(**inputs).last_hidden_state.float()

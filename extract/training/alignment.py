@@ -108,4 +108,5 @@ def _matching(view: PaperView, score: Decimal, complement: Flags | None) -> Flag
 def _best_supported(view: PaperView, matching: Flags, support: Floats) -> Flags:
     telling = view.cells["digits"] >= _TELLING_DIGITS
     believable = matching & (telling | (support >= _LEAST_SUPPORT_FOR_SHORT_VALUES))
-    return believable & (support >= support[believable].max(initial=-np.inf) - _AS_GOOD_WITHIN)
+    least = float(support[believable].max(initial=-np.inf)) - _AS_GOOD_WITHIN
+    return believable & (support >= least)

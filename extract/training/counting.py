@@ -28,6 +28,7 @@ class Contribution:
     boards: Indices
     headers: Bags
     captions: Bags
+    places: Bags
     series_values: Bags
     label_values: Bags
 
@@ -47,6 +48,7 @@ class Contribution:
             np.array(list(alignment.scores), np.int64),
             around("across", "along", "metric"),
             around("caption"),
+            _unions(view.series_places, (view.series[found] for found in cells)),
             _unions(view.series_values, (view.series[found] for found in cells)),
             Bags.of(prints),
         )
@@ -79,6 +81,7 @@ def fit_statistics(papers: Sequence[Contribution], leaderboards: int) -> Statist
         topic_idf=idf,
         headers=summed([paper.headers for paper in papers]),
         captions=summed([paper.captions for paper in papers], least_papers=2),
+        places=summed([paper.places for paper in papers]),
         series_values=_present(summed([_joined(p.series_values, p.label_values) for p in papers])),
         label_values=_present(labelled),
         aligned=floats(np.bincount(np.array(aligned, np.int64), minlength=leaderboards)),

@@ -17,7 +17,7 @@ from kg.extract.training.examples import PARTS
 from kg.ontology.errors import KgError
 
 _Doubles = NDArray[np.float64]
-_PAPER_WEIGHT_KNEE = 12
+_PAPER_WEIGHT_KNEE = 60
 LEAST_PAPERS_TO_ADAPT = 30
 
 
@@ -43,7 +43,9 @@ class Rows:
         chance = np.where(targets > 0, 1, np.minimum(keep, 1))
         kept = (targets != IGNORED) & (random.random(len(targets)) < chance)
         # The rows of one paper say much the same, so a paper with hundreds must not drown others.
-        damping = min(1, np.sqrt(_PAPER_WEIGHT_KNEE / max(np.sum(targets > 0), 1)))
+        # Its size is judged without the labels, or the chances in large tables would come out low.
+        size = float(np.broadcast_to(np.minimum(keep, 1), len(targets)).sum())
+        damping = min(1, np.sqrt(_PAPER_WEIGHT_KNEE / max(size, 1)))
         return cls(features.rows(kept), targets[kept], part, floats(damping / chance[kept]))
 
 

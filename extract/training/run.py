@@ -52,14 +52,14 @@ class Fitted:
 
 
 def train(
-    corpora: Sequence[Path],
+    corpora: Sequence[Path] | Sources,
     output: Path,
     options: TrainingOptions,
     warn: Callable[[str], None],
     track: Tracker = untracked,
 ) -> Manifest:
     """Run again with the same arguments, it resumes. It never overwrites a finished model."""
-    sources = Sources.read(corpora, warn)
+    sources = corpora if isinstance(corpora, Sources) else Sources.read(corpora, warn)
     given = read_catalog(options.catalog) if options.catalog else []
     start = Bundle.load(options.start) if options.start else None
     classifiers, manifest = _starting_point(options, start)

@@ -33,7 +33,7 @@ def tune_thresholds(papers: _Papers, knowledge: Knowledge) -> Thresholds:
         # The middle of a plateau carries over to new papers better than its highest point.
         padded = np.pad(scores, _NEIGHBOURS, mode="edge")
         smooth = np.convolve(padded, np.ones(2 * _NEIGHBOURS + 1), mode="valid")
-        return float(_CANDIDATES[int(np.argmax(smooth))])
+        return float(_CANDIDATES[int(np.median(np.flatnonzero(smooth == smooth.max())))])
 
     return Thresholds(
         leaderboard=best(lambda found, example: tally_tdm(found, example.labels)),
