@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kg.extract.readers.pdf.geometry import Rect, enclose
 from kg.extract.readers.pdf.layout import Layout, is_evenly_spaced
 from kg.extract.readers.pdf.markup import marked_text
+from kg.extract.readers.pdf.text import TextLine
 from kg.extract.readers.pdf.words import Line, line_of
 
 _NUMBER = r"(?:[A-Z][.\-]?)?\d{1,3}(?:[.\-–]\d{1,3}(?!\d))*[a-z]?|[IVXL]{1,7}|[A-Z]"
@@ -41,10 +42,17 @@ class Caption(Rect):
         return cls(across.left, height, across.right, height, "", "", [beside], False)
 
 
-def may_start_caption(text: str) -> bool:
+def may_hold_caption(line: TextLine) -> bool:
     """Whether a line of a page's plain text makes the page worth reading closely."""
-    found = LABEL.match(text)
-    return bool(found and found["table"]) and not _is_sentence(text, found)
+    found = LABEL.match(line.text)
+    if found and found["table"] and not _is_sentence(line.text, found):
+        return True
+    # PDFium may run the lines of a turned table together, and onto the line before them.
+    is_run_together = not line.upright or line.height > 3 * line.size
+    return ("ab" in line.text or "AB" in line.text) and any(
+        label["table"] and (is_run_together or label["mark"] == ":")
+        for label in LABEL.finditer(line.text, 1)
+    )
 
 
 def _is_sentence(text: str, label: re.Match[str] | None) -> bool:

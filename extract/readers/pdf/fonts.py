@@ -100,9 +100,9 @@ class Font(dict[int, tuple[str, float]]):
         text = self._declared(code)
         if not text or not (text.isprintable() or text == " " or text == "\xa0"):
             return self._guess(code, text)
-        if "\ufb00" <= text[0] <= "\ufb06":
+        if "\ufb00" <= text[0] <= "\ufb06" or text == "\u2126":
             return unicodedata.normalize("NFKC", text)
-        return " " if text.isspace() else text
+        return " " if text.isspace() else text.replace("\u2206", "Δ")
 
     def _declared(self, code: int) -> str:
         if code in self._fixed and not self.multibyte:

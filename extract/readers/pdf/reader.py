@@ -12,7 +12,7 @@ from pypdfium2 import raw
 from kg.extract.document import Document, Section, Table
 from kg.extract.readers.pdf import identifiers, source
 from kg.extract.readers.pdf.authors import find_authors
-from kg.extract.readers.pdf.captions import may_start_caption
+from kg.extract.readers.pdf.captions import may_hold_caption
 from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.interpreter import PageDrawings
 from kg.extract.readers.pdf.legibility import check_legible, has_little_text
@@ -83,8 +83,7 @@ def read_pdf(path: Path | str) -> Document:
 
 def _pages_with_tables(pages: list[list[TextLine]]) -> Iterator[int]:
     for number, lines in enumerate(pages, 1):
-        texts = [line.text for line in lines]
-        if any(map(may_start_caption, texts)) or may_hold_table(texts):
+        if any(map(may_hold_caption, lines)) or may_hold_table([line.text for line in lines]):
             yield number
 
 

@@ -24,7 +24,7 @@ class _Level:
 
 def place_in_rows(blocks: list[Block], rules: list[Rect]) -> list[Rect]:
     """Sets each block's rows, and returns the rows' boxes."""
-    levels = _without_floating(_disjoint(_levels(blocks)), rules)
+    levels = _rows(_levels(blocks), rules)
     tops = [level.top for level in levels]
     bottoms = [level.bottom for level in levels]
     for block in blocks:
@@ -36,6 +36,15 @@ def place_in_rows(blocks: list[Block], rules: list[Rect]) -> list[Rect]:
             first += 1
         block.first_row, block.last_row = first, last
     return [enclose(level.blocks) for level in levels]
+
+
+def _rows(levels: list[_Level], rules: list[Rect]) -> list[_Level]:
+    chosen = _disjoint(levels)
+    floating = set(chosen) - set(_without_floating(chosen, rules))
+    if not floating:
+        return chosen
+    # A floating level may have crowded out a true row.
+    return _without_floating(_disjoint([one for one in levels if one not in floating]), rules)
 
 
 def _core(block: Block) -> tuple[float, float]:

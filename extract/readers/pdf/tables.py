@@ -44,8 +44,8 @@ class Findings:
             self.warnings.append(f"{what} could not be read ({type(error).__name__}: {error})")
 
     def add(self, part: Part, layout: Layout, caption: Caption | None) -> None:
-        self.grids.append(build_grid(part, layout, *_name(part, caption)))
         self.occupy(layout, enclose([part.box, *part.title, *part.notes]))
+        self.grids.append(build_grid(part, layout, *_name(part, caption)))
 
     def occupy(self, layout: Layout, rect: Rect) -> None:
         self.occupied.setdefault(layout.number, []).append(rect.turned(-layout.angle))
