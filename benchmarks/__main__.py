@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-PARTS = ("speed", "graph", "web", "tables")
+PARTS = ("speed", "shortcuts", "graph", "web", "tables")
 
 
 def main() -> None:
@@ -33,6 +33,7 @@ def main() -> None:
         given = [(f"--{name}", getattr(options, name)) for name in ("corpora", "papers")]
         arguments = {
             "speed": [word for option in given if option[1] for word in option],
+            "shortcuts": [options.corpora],
             "graph": ["--keep", kept / "stores"],
             "web": ["--keep", kept / "stores"],
             "tables": [options.corpora, "--cache", kept / "tables", "--split", "test"],

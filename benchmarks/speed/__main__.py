@@ -71,17 +71,19 @@ def scaling(bench: Bench, papers: Sequence[Path]) -> None:
     few, one, both = papers[::10], bench.cores[:1], bench.cores
     start = bench.build(one, [WARM_UP]).wall
     start_of_two = bench.build(both, sorted(SAMPLES.glob("*.pdf"))[:2], jobs=2).wall
-    alone, helped = bench.build(one, few), bench.build(both, few)
-    small = bench.build(both, few, jobs=2)
+    some = papers[::5]
+    alone, helped = bench.build(one, some), bench.build(both, some)
+    two = bench.build(both, some, jobs=2)
     for name, slow, least in (
         ("on one core", alone, 1.7),
         ("free to store on a second", helped, None),
     ):
-        basis = f"{len(few)} papers: {slow.wall:.1f} s and {small.wall:.1f} s with start-up"
-        ratio = (slow.wall - start) / (small.wall - start_of_two)
+        basis = f"{len(some)} papers: {slow.wall:.1f} s and {two.wall:.1f} s with start-up"
+        ratio = (slow.wall - start) / (two.wall - start_of_two)
         show(f"Throughput of two jobs / one job {name}", ratio, basis, least=least)
 
     home = bench.folder()
+    small = bench.build(both, few, jobs=2)
     large = bench.build(both, papers, jobs=2, home=home)
     sizes = f"{len(papers)} / {len(few)} papers"
     each = [(c.wall - start_of_two) / len(p) for c, p in ((large, papers), (small, few))]

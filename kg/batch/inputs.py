@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -25,6 +26,7 @@ _ARXIV = re.compile(
     r"(?:https?://)?(?:[\w.]+\.)?(?:arxiv|doi)\.org/.*|(?:doi:)?10\.48550/.*|[^/]*(?:/\d[^/]*)?",
     re.IGNORECASE,
 )
+_QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"(?:[^"]|"")*+"(?![^,;\t\n])')
 _LONGEST_LINE = 10_000
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 
@@ -91,11 +93,15 @@ def _named(name: str, folder: Path) -> list[Input] | None:
 def _listed(text: str, name: str, folder: Path) -> Iterator[Input]:
     """One paper a line. Other columns, a title and a header may stand beside and above them."""
     is_table = name.lower().endswith(_TABLE_SUFFIXES)
-    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
+    if is_table:
+        text = _QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", "\r"), text)
+    rows = text.split("\n")
+    numbers = accumulate((1 + row.count("\r") * is_table for row in rows), initial=1)
+    lines = zip(numbers, map(str.strip, rows), strict=False)
     found = [
         (number, line, _in_line(line, folder, is_table))
         for number, line in lines
-        if line.strip(f'{SEPARATORS}" ') and not line.lstrip('"').startswith("#")
+        if line.strip(f'{SEPARATORS}" ') and not line.lstrip('"').startswith(("#", "```"))
     ]
     if all(items is None for _, _, items in found):
         raise UsageError(f"{name}: no line of this list is a file, a folder, a URL or an arXiv id")
@@ -121,6 +127,8 @@ def _in_line(line: str, folder: Path, is_table: bool) -> list[Input] | None:
         cells, whole = [], [re.split(end, whole[0])[0].strip()]
     elif first_word := re.match(r"(?i)(?:arxiv: ?)?\d{4}\.\d{4,5}(?:v\d+)?(?=\s)", line):
         cells.append(first_word[0])
+    # A column of topics may happen to name a folder.
+    cells.sort(key=lambda cell: os.path.isdir(folder / cell) or os.path.isdir(cell))  # noqa: PTH112
     for cell in whole + cells:
         # "." or "/" in another column would bring in everything.
         if "\0" not in cell and cell.strip("./\\~") and (items := _named(cell, folder)) is not None:

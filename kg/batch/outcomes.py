@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from kg.ontology.plural import counted
 from kg.ontology.records import PaperRecord
 
 
@@ -63,13 +64,9 @@ class Summary:
 
     def __str__(self) -> str:
         parts = [f"{self.papers[status]:,} {status}" for status in Status if self.papers[status]]
-        text = f"{_counted(self.papers.total(), 'paper')}: {', '.join(parts) or 'none read'}"
+        text = f"{counted(self.papers.total(), 'paper')}: {', '.join(parts) or 'none read'}"
         if self.papers[Status.EXTRACTED]:
-            text += f"; {_counted(self.results, 'result')}"
+            text += f"; {counted(self.results, 'result')}"
         if self.without_results:
-            text += f", none in {_counted(self.without_results, 'paper')}"
+            text += f", none in {counted(self.without_results, 'paper')}"
         return text
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -13,6 +13,7 @@ from rich.progress import Progress
 
 from kg.batch.outcomes import Outcome, Status, Summary
 from kg.cli.console import printable, progress_bar, report
+from kg.ontology.errors import KgError
 
 LOG_SECONDS = 60
 """Without a terminal, progress is a line this often."""
@@ -104,6 +105,11 @@ def run_view(report_path: Path | None, *, shares_screen: bool = False) -> Iterat
             view.sum_up()
             report("Stopped. Run the same command again to resume.")
             raise typer.Exit(130) from None
+        except (KgError, OSError) as error:
+            if view.summary.papers[Status.EXTRACTED] and not isinstance(error, BrokenPipeError):
+                view.sum_up()
+                report("Stopped by the error below. Once it is mended, the same command resumes.")
+            raise
     view.sum_up()
     if view.summary.failures:
         raise typer.Exit(1)

@@ -68,6 +68,7 @@ def test_a_file_goes_before_an_id():
         '# To read\r\n\r\n  "{0}" \r\n{1}  # good\r\n{2}\r\n\r\n',
         "My papers\n- {0}\n- {1}\n- {2}\n",
         'title,file\nOne,"{0}"\nTwo,{1}\nThree,{2}\n,\n',
+        '```\n"{0}","An abstract\nof ""two"" lines"\n{1},\n{2},\n```',
         "file;title\n{0};One\n{1};Two\n{2};Three\n",
         "{0}\tOne\n{1}\tTwo\n{2}\tThree\n",
     ],
@@ -75,8 +76,9 @@ def test_a_file_goes_before_an_id():
 def test_lists_as_people_save_them(layout, encoding):
     paper(Path("in/sub/é, 1.pdf"))
     names = ("sub\\é, 1.pdf", "arXiv:1603.01354", "https://example.org/a.pdf")
-    Path("in/list.TXT").write_bytes(layout.format(*names).encode(encoding))
-    assert sources("in/list.TXT") == ["in/sub/é, 1.pdf", *names[1:]]
+    name = "in/list.csv" if "abstract" in layout else "in/list.TXT"
+    Path(name).write_bytes(layout.format(*names).encode(encoding))
+    assert sources(name) == ["in/sub/é, 1.pdf", *names[1:]]
 
 
 @pytest.mark.parametrize(
@@ -94,6 +96,12 @@ def test_where_a_url_in_a_list_ends(line, url):
 def test_in_a_csv_file_a_comma_ends_a_url():
     Path("list.csv").write_text("url,year\nhttps://example.org/get?id=7,2020\n")
     assert sources("list.csv") == ["https://example.org/get?id=7"]
+
+
+def test_a_topic_is_not_taken_for_its_folder():
+    paper(Path("vision/a.tex")), paper(Path("vision/b.tex"))
+    Path("list.csv").write_text("topic,file\nvision,vision/b.tex\n")
+    assert sources("list.csv") == ["vision/b.tex"]
 
 
 def test_a_bad_line_fails_alone():
