@@ -303,5 +303,7 @@ def _could_be_dataset(name: str) -> bool:
     if len(name) < 2 or not name[0].isalnum() or name.isdigit() or _NO_DATASET.fullmatch(name):
         return False
     return not (
-        lexicon.MODEL_FAMILY.match(name) or lexicon.LANGUAGE.fullmatch(name) or _is_metric(name)
+        lexicon.MODEL_FAMILY.match(name)
+        or lexicon.LANGUAGE_NAME.fullmatch(name)
+        or _is_metric(name)
     )

@@ -70,9 +70,14 @@ def _may_be_same(weak: Subject, firm: Subject) -> bool:
     pairs = ((weak.dataset, firm.dataset), (weak.metric, firm.metric))
     return (
         all(not _is_firm(mine) or _name(mine) == _name(theirs) for mine, theirs in pairs)
+        and (_name(weak.dataset) == _name(firm.dataset) or not _is_printed(weak.dataset))
         and weak.split in (None, firm.split)
         and weak.kind != "difference"
     )
+
+
+def _is_printed(guess: Guess | None) -> bool:
+    return bool(guess and "header" in guess.source)
 
 
 def _name(guess: Guess | None) -> str:
@@ -98,7 +103,7 @@ def _borrow_metrics(subjects: list[Subject], firm: set[Subject]) -> None:
                 usual[key][_name(subject.metric)] += 1
     for subject in subjects:
         metric = subject.metric
-        if not subject.dataset or _is_firm(metric) or (metric and "header" in metric.source):
+        if not subject.dataset or _is_firm(metric) or _is_printed(metric):
             continue
         is_stated = metric and metric.source == "caption" and metric.name != "Error"
         if is_stated or (metric and not is_quality(metric.name)):

@@ -28,6 +28,8 @@ _LANGUAGE = (
     r"dutch|russian|chinese|japanese|korean|arabic|hindi|turkish|vietnamese|czech|romanian|finnish)"
 )
 LANGUAGE = re.compile(rf"{_LANGUAGE}(?: ?(?:[-→↔⇒/2]|->|-to-)? ?{_LANGUAGE})?", re.IGNORECASE)
+LANGUAGE_NAME = re.compile(rf"(?=.{{4}})(?:{LANGUAGE.pattern})", re.IGNORECASE)
+"""Codes are languages only among others: alone, `MR` is a dataset."""
 CORRUPTION = _whole(
     r"gauss\w*|shot|impul\w*|defoc\w*|glass|motion|zoom|snow|frost|fog|bright?\w*|contr\w*|"
     r"elast\w*|pixel\w*|jpeg"

@@ -141,4 +141,4 @@ def _can_name_dataset(name: str) -> bool:
         return False
     if any(m.end - m.start == len(metric_words(name)) for m in find_measures(name)):
         return False
-    return not (lexicon.MODEL_FAMILY.fullmatch(name) or lexicon.LANGUAGE.fullmatch(name))
+    return not (lexicon.MODEL_FAMILY.fullmatch(name) or lexicon.LANGUAGE_NAME.fullmatch(name))

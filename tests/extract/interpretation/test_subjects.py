@@ -211,6 +211,19 @@ def test_a_table_that_repeats_a_score_is_on_the_same_leaderboard():
     assert claims(main, ablation)["55.4"].dataset == "HotpotQA"
 
 
+def test_a_chance_repeat_does_not_overrule_a_header():
+    main = table("Results.", "Model | SQuAD F1\n-\nOurs | 61.8\nEgret | 50.1")
+    other = table("F1.", "Model | HotpotQA | tide logs\n-\nOurs | 70.3 | 61.80")
+    assert claims(main, other)["61.80"].dataset == "tide logs"
+
+
+def test_a_dataset_may_be_spelled_like_a_language_code():
+    entry = CatalogEntry(task="Sentiment Analysis", dataset="MR", metric="Accuracy", papers=20)
+    found = own_row("Accuracy.", "MR | SST-2", vocabulary=Vocabulary([entry]))
+    assert (found[0].dataset, found[0].task) == ("MR", "Sentiment Analysis")
+    assert found[0].confidence >= 0.8
+
+
 def test_columns_that_read_the_same_lose_confidence():
     assert max(claim.confidence for claim in own_row("Results on SQuAD.", "F1 | F1")) < 0.5
 
