@@ -115,6 +115,8 @@ def _lies_under(below: Block, above: Block, rules: list[Rect]) -> bool:
     if upper.angle or lower.angle:
         same_way = upper.angle == lower.angle and upper.shared_height(lower) > 0
         return same_way and above.columns == below.columns
+    if below.first_column < above.first_column - (not above.is_numeric):
+        return False  # A row across the table, which follows the last cell of the row above.
     drop = (lower.baseline - upper.baseline) / max(upper.size, lower.size)
     return (
         0.3 < drop < _LINE_PITCH

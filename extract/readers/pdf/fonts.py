@@ -78,6 +78,10 @@ class Font(dict[int, tuple[str, float]]):
         name = _without_subset(str(getattr(self._font, "basefont", None) or self._font.fontname))
         self._is_bitmap = isinstance(self._font, PDFType3Font)
         self._fixed = next((codes for names, codes in _FIXED_CODES if names.search(name)), {})
+        # Of TeX's unnamed bitmap fonts, only the mathematical italics have these without digits.
+        used = {code for code, width in self._widths.items() if width}
+        if self._is_bitmap and used & {58, 59} and used.isdisjoint(range(44, 58)):
+            self._fixed = _TEX_ITALICS
         self.multibyte = self._font.is_multibyte()
         self.bold = is_bold_name(name) or _described_as_bold(self._font)
         self.scale = self._bitmap_scale() if self._is_bitmap else 1.0

@@ -117,6 +117,8 @@ def _heads_table(title: Line, region: Region) -> bool:
 
 
 def _goes_on(last: Line, line: Line, rules: list[Rect]) -> bool:
+    if last.shared_height(line) > 0 and -1 < line.left - last.right < 0.6 * last.size:
+        return True  # A formula broke the line.
     return (
         0 < line.baseline - last.baseline < 1.45 * last.size
         and line.shared_width(last) > 0

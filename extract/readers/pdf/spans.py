@@ -35,7 +35,8 @@ class Lattice:
                 places = ((row, column) for row in block.rows for column in block.columns)
                 owner = next(self.owners[place] for place in places if place in self.owners)
                 columns = owner.first_column, owner.last_column
-                owner.absorb(block)
+                if block.is_numeric or not owner.is_numeric or len(block.columns) == 1:
+                    owner.absorb(block)  # But a remark across the table must not spoil a score.
                 owner.first_column, owner.last_column = columns
                 continue
             block.first_row = block.last_row = free[0]

@@ -98,7 +98,9 @@ class _Walk:
             ),
             key=lambda item: side * item.middle,
         )
-        self.in_subcaption: Line | None = None
+        self.widest: Rect | None = None
+        self.looked_ahead = -1, False
+        """Up to which item the last search for the widest rule's twin went, and its outcome."""
 
     def _near(self, item: Rect) -> float:
         return item.top if self.side == BELOW else -item.bottom
@@ -123,6 +125,8 @@ class _Walk:
                 region.lines.append(item)
             else:
                 region.rules.append(item)
+                if self.widest is None or item.width > self.widest.width:
+                    self.widest, self.looked_ahead = item, (-1, False)
             self.reach = max(self.reach, self._far(item))
         return region
 
@@ -195,26 +199,31 @@ class _Walk:
 
     def _is_enclosed(self, item: Rect, index: int) -> bool:
         """Whether the item lies between two rules of one table, or is the second of them."""
-        rules = self.region.rules
-        if not rules:
+        rules, widest = self.region.rules, self.widest
+        if widest is None:
             return False
-        widest = max(rules, key=lambda rule: rule.width)
         if item.left < widest.left - 6 or item.right > widest.right + 12:
             return False
         opened = self._far(rules[-1]) < self.reach - 0.5 or len(self.region.lines) < 2
         if not opened and self._near(item) - self.reach > 9:
             return False
-        for other in self.items[index:]:
-            if other.shared_width(widest) < 0:
+        if index > self.looked_ahead[0]:
+            self.looked_ahead = self._find_twin(widest, index)
+        return self.looked_ahead[1]
+
+    def _find_twin(self, rule: Rect, start: int) -> tuple[int, bool]:
+        for index in range(start, len(self.items)):
+            other = self.items[index]
+            if other.shared_width(rule) < 0:
                 continue
             if isinstance(other, Caption):
-                return False
+                return index, False
             if isinstance(other, Line):
-                if self._is_running_text(other, widest):
-                    return False
-            elif _same_ends(other, widest):
-                return True
-        return False
+                if self._is_running_text(other, rule):
+                    return index, False
+            elif _same_ends(other, rule):
+                return index, True
+        return len(self.items), False
 
     def _is_running_text(self, line: Line, rule: Rect) -> bool:
         if line not in self.layout.prose:

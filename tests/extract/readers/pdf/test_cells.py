@@ -49,6 +49,12 @@ def test_a_group_row_names_the_rows_beneath(paper):
     assert found["This paper > Lantern", "F1"] == "90.8"
 
 
+def test_a_row_across_the_table_does_not_join_the_cell_above_it(paper):
+    across = [Span("Models that were trained on further data", 3), "", ""]
+    rows = [["Model and its size", "EM score", "F1"], SCORES[1], across, SCORES[2]]
+    assert list(numbers(_table(paper, rows)).values()) == ["70.1", "79.4", "84.6", "90.8"]
+
+
 def test_a_header_of_three_levels_with_cells_between_them(paper):
     rows = [
         [Span("Defence", rows=2), Span("BERT", 3, underscored=True), "", ""],
