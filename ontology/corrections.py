@@ -22,14 +22,19 @@ from kg.ontology.to_rdf import entry_for
 Action = Literal["accept", "reject", "correct", "add", "describe", "merge", "direction"]
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Verdict:
     """All that one cell holds, whatever an extractor makes of it. No results is a rejection."""
 
-    kind: Literal["verdict"] = "verdict"
     cell: Result
     """As it was extracted or imported. It serves only to find the cell again."""
     results: tuple[Result, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdicts:
+    kind: Literal["verdicts"] = "verdicts"
+    cells: tuple[Verdict, ...]
     entries: tuple[CatalogEntry, ...] = ()
     sha256: str | None = None
     """Of the file that the reviewer saw."""
@@ -71,7 +76,7 @@ class Orientation:
         return fold(name.metric) == fold(self.metric)
 
 
-Change = Verdict | Details | Merge | Orientation
+Change = Verdicts | Details | Merge | Orientation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +108,7 @@ def apply_corrections(record: PaperRecord, corrections: Sequence[Correction]) ->
         return record
     slots, lapsed = judged_slots(record, corrections)
     results = [result for slot in slots for result in slot.results]
-    brought = [e for c in corrections if isinstance(c.change, Verdict) for e in c.change.entries]
+    brought = [e for c in corrections if isinstance(c.change, Verdicts) for e in c.change.entries]
     record = _with_results(record, results, brought)
     record = replace(record, warnings=(*record.warnings, *map(_lapse_warning, lapsed)))
     for change in (correction.change for correction in corrections):
@@ -126,11 +131,13 @@ def judged_slots(
     slots = [Slot(result, (result,)) for result in record.results]
     source = import_source(record)
     lapsed: dict[str, Correction] = {}
-    for correction in corrections:
-        verdict = correction.change
-        if not isinstance(verdict, Verdict) or verdict.source != source:
-            continue
-        same_file = source is None and verdict.sha256 == record.paper.sha256
+    judged = (
+        (correction, verdict, source is None and change.sha256 == record.paper.sha256)
+        for correction in corrections
+        if isinstance(change := correction.change, Verdicts) and change.source == source
+        for verdict in change.cells
+    )
+    for correction, verdict, same_file in judged:
         places = same_cell(verdict.cell, [slot.cell for slot in slots], same_file=same_file)
         if not places and same_file:
             # The file still prints the number, even though no extractor reports it.
@@ -145,13 +152,13 @@ def judged_slots(
         for place in places:
             slots[place] = slots[place]._replace(results=())
         slots[places[0]] = Slot(first.cell, results, (*first.history, correction))
-    return slots, [correction for correction in lapsed.values() if correction.action != "reject"]
+    return slots, list({c.id: c for c in lapsed.values() if c.action != "reject"}.values())
 
 
 def _lapse_warning(correction: Correction) -> str:
     return (
-        f"correction {correction.id} ({correction.summary}) is not applied: "
-        "its score was not found in this version of the paper"
+        f"correction {correction.id} ({correction.summary}) is not applied in full: "
+        "a score was not found in this version of the paper"
     )
 
 

@@ -63,7 +63,7 @@ def _bare(printed: str, evidence: Evidence) -> Result:
 def typed_cell(printed: str, page: int | None, table: str | None) -> Result:
     """For a number that no table, as read, holds."""
     printed = one_line("printed number", printed)
-    place = Evidence(page=page, table=one_line("table", table or "") or None, column=(printed,))
+    place = Evidence(page=page, table=one_line("table", table or "") or None)
     return replace(_bare(printed, place), **typed_score("printed number", printed)._asdict())
 
 

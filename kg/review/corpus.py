@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kg.graph import KnowledgeGraph
-from kg.ontology.corrections import Verdict
+from kg.ontology.corrections import Verdicts
 from kg.ontology.corrections_graph import read_corrections
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.ranking import in_default_ranking
@@ -50,7 +50,7 @@ def write_corpus(graph: KnowledgeGraph, folder: Path, papers: Sequence[Path] = (
 
 def _judged_records(graph: KnowledgeGraph) -> dict[str, PaperRecord]:
     corrections = read_corrections(graph.store, graph.iris)
-    judged = {c.paper for c in corrections if isinstance(c.change, Verdict)}
+    judged = {c.paper for c in corrections if isinstance(c.change, Verdicts)}
     papers = (read_paper(graph, iri) for iri in graph.papers.all() if str(iri) in judged)
     return {paper.iri: paper.record for paper in papers if paper.extracted}
 
@@ -60,7 +60,7 @@ def _write(folder: Path, chosen: dict[str, tuple[Path, list[Result]]]) -> None:
     papers, labels = [], []
     for name, (path, results) in chosen.items():
         file = _copied(path, folder, name)
-        is_dev = int(digest(name), 16) % ONE_DEV_PAPER_IN == 0
+        is_dev = len(chosen) >= ONE_DEV_PAPER_IN and int(digest(name), 16) % ONE_DEV_PAPER_IN == 0
         papers.append({"paper": name, "split": "dev" if is_dev else "train", "file": file})
         labels += [{"paper": name, **r.leaderboard._asdict(), "score": r.value} for r in results]
     with text_output(folder / "labels.tsv") as output:

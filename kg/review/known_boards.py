@@ -1,5 +1,6 @@
 """The leaderboards that a reviewer can name: those of the store, and of the model's catalogue."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -11,7 +12,9 @@ from kg.loaders.catalog import select_for
 from kg.ontology.catalog import overlay
 from kg.ontology.identity import loose
 from kg.ontology.iris import fold
+from kg.ontology.metrics import canonical_metric
 from kg.ontology.namespaces import KG
+from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry, LeaderboardName
 from kg.ontology.terms import term_text
 from kg.queries.boards import Board, boards_where
@@ -49,6 +52,24 @@ class KnownBoards:
     def _texts(self) -> list[tuple[str, CatalogEntry]]:
         entries = sorted(self.catalog.values(), key=lambda e: (-e.papers, e.leaderboard))
         return [(" ".join(map(loose, (*e.leaderboard, *e.aliases))), e) for e in entries]
+
+    def likely(self, name: LeaderboardName) -> LeaderboardName | None:
+        """The most used one in the catalogue that a paper may have meant by this name."""
+        dataset = _stem(name.dataset)
+        for stem, entry in self._by_measure.get(_measure(name), ()):
+            # SQuAD may be SQuAD1.1, but CIFAR-10 is never CIFAR-100.
+            rest = stem.removeprefix(dataset)
+            is_version = rest != stem and rest[:1].isdigit() and not dataset[-1:].isdigit()
+            if (stem == dataset or is_version) and entry.leaderboard.folded() != name.folded():
+                return entry.leaderboard
+        return None
+
+    @cached_property
+    def _by_measure(self) -> dict[object, list[tuple[str, CatalogEntry]]]:
+        found = defaultdict(list)
+        for _, entry in self._texts:
+            found[_measure(entry.leaderboard)].append((_stem(entry.dataset), entry))
+        return found
 
     def entry(self, name: LeaderboardName) -> CatalogEntry | None:
         """As it was before any correction, so that undoing one leaves no trace in another."""
@@ -93,6 +114,14 @@ class KnownBoards:
         stored = (board.name for board in boards_where(self._graph.store, self._graph.iris, ""))
         names = {*stored, *(entry.leaderboard for entry in self.catalog.values())}
         return near_matches(label(name), {label(other): () for other in names})
+
+
+def _stem(dataset: str) -> str:
+    return loose(dataset.partition("(")[0]) or dataset
+
+
+def _measure(name: LeaderboardName) -> object:
+    return canonical_metric(name.metric), named_split(name) or "test"
 
 
 def _key(text: str) -> list[str]:

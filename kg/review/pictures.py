@@ -7,7 +7,7 @@ from kg.ontology.records import Box, Evidence, PaperRecord
 from kg.review.files import PaperFiles
 from kg.review.scores import NotFoundError
 
-MARGIN = 6.0
+MARGIN = 3.0
 AROUND_A_LONE_BOX = (260.0, 70.0)
 """Sideways and upwards, in points, where the table's own box is not known."""
 PIXELS_PER_POINT = 3.0

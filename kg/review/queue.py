@@ -8,7 +8,7 @@ from itertools import islice
 
 from kg.review.index import Overview
 from kg.review.scores import short_id
-from kg.review.standings import Doubt, Standing
+from kg.review.standings import Doubt, Standing, shown_score
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +18,8 @@ class QueuedResult:
     dataset: str
     metric: str
     value: Decimal
+    score: str
+    """The value as it is shown, with its spread and unit."""
     model: str | None
     confidence: float | None
     why: str
@@ -64,6 +66,7 @@ def _queued(overview: Overview, doubt: Doubt) -> QueuedResult:
         id=short_id(entry.iri),
         **overview.boards[entry.board].name._asdict(),
         value=entry.value,
+        score=shown_score(entry),
         model=entry.model,
         confidence=entry.confidence,
         why=doubt.why,

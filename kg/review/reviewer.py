@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 from rdflib import URIRef
 
@@ -16,20 +17,16 @@ from kg.ontology.corrections import (
     Correction,
     Merge,
     Orientation,
-    Slot,
-    Verdict,
     apply_corrections,
     successor_entries,
 )
 from kg.ontology.corrections_graph import correction_iri, correction_triples, read_corrections
 from kg.ontology.errors import UsageError
-from kg.ontology.identity import import_source
 from kg.ontology.namespaces import KG
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, PaperRecord, Result
-from kg.ontology.same_cell import same_cell
 from kg.ontology.store import Patch
 from kg.ontology.terms import term_text
-from kg.ontology.to_rdf import Part, entry_for
+from kg.ontology.to_rdf import entry_for
 from kg.queries.boards import Board
 from kg.queries.names import UnknownNameError, resolve, stored_names
 from kg.review.edits import (
@@ -50,6 +47,7 @@ from kg.review.scores import (
     find_score,
     read_paper,
 )
+from kg.review.verdicts import addition, verdicts
 
 MAX_REVIEWER_LENGTH = 100
 
@@ -79,17 +77,19 @@ class Reviewer:
         with self._graph.store.hold(write=True):
             paper, found = self._score(score, version)
             summary = f"accepted {describe_result(found.result)}"
-            return self._judge(
-                "accept", summary, paper, found, replace(found.judged, reviewed=True)
-            )
+            change = verdicts(paper, [(found, replace(found.judged, reviewed=True))])
+            return self._write("accept", summary, change, paper.iri)
 
     def reject(self, score: str, version: str | None = None) -> Correction:
         with self._graph.store.hold(write=True):
             paper, found = self._score(score, version)
             summary = f"rejected {describe_result(found.result)}"
-            return self._judge("reject", summary, paper, found, None)
+            return self._write("reject", summary, verdicts(paper, [(found, None)]), paper.iri)
 
-    def correct(self, score: str, fields: Fields, version: str | None = None) -> Correction:
+    def correct(
+        self, score: str, fields: Fields, version: str | None = None, *, whole_table: bool = False
+    ) -> Correction:
+        """With `whole_table`, a new leaderboard or split also goes to the result's table mates."""
         with self._graph.store.hold(write=True):
             paper, found = self._score(score, version)
             new = edited(found.result, fields)
@@ -100,11 +100,16 @@ class Reviewer:
                 new = replace(new, **found.result.leaderboard._asdict())
             if not (changed := differences(found.result, new)):
                 raise UsageError("nothing would change; accept the result instead")
-            if not entries:
-                new = replace(new, **found.judged.leaderboard._asdict(), known=found.judged.known)
-            summary = f"corrected {describe_result(found.result)}: {changed}"
-            new = replace(new, reviewed=True)
-            return self._judge("correct", summary, paper, found, new, entries)
+            if whole_table and not entries and new.split == found.result.split:
+                raise UsageError("only a change of leaderboard or split goes to the whole table")
+            place = new if entries else found.judged
+            moved: dict[str, Any] = {**place.leaderboard._asdict(), "known": place.known}
+            changes = [(found, replace(new, **moved, reviewed=True))]
+            mates = paper.table_mates(found) if whole_table else []
+            changes += [(mate, replace(mate.judged, **moved, split=new.split)) for mate in mates]
+            others = f" and {len(mates)} more in its table" if mates else ""
+            summary = f"corrected {describe_result(found.result)}{others}: {changed}"
+            return self._write("correct", summary, verdicts(paper, changes, entries), paper.iri)
 
     def add(self, paper: str, cell: Result, fields: Fields) -> Correction:
         """`cell` has the evidence and the printed number; `fields` say what it is a result of."""
@@ -113,12 +118,8 @@ class Reviewer:
             if (part := stored.extracted) is None:
                 raise UsageError("this paper was only imported; build it from its file first")
             new, entries = self._placed(replace(edited(cell, fields), reviewed=True))
-            slots = _slots_of(cell, stored.slots(part))
-            held = [result for slot in slots for result in slot.results]
-            if new.leaderboard.folded() in {result.leaderboard.folded() for result in held}:
-                raise ConflictError("the cell already has a result on this leaderboard; correct it")
-            verdict = _verdict(stored, part, slots[0].cell if slots else new, [*held, new], entries)
-            return self._write("add", f"added {describe_result(new)}", verdict, stored.iri)
+            change = addition(stored, part, new, entries)
+            return self._write("add", f"added {describe_result(new)}", change, stored.iri)
 
     def describe(self, paper: str, fields: Fields) -> Correction:
         change = details(fields)
@@ -201,8 +202,7 @@ class Reviewer:
             return
         paper = read_paper(self._graph, correction.paper)
         for slot in (slot for part in paper.parts for slot in paper.slots(part)):
-            if correction in slot.history[:-1]:
-                later = slot.history[-1]
+            if correction in slot.history and (later := slot.history[-1]) != correction:
                 raise ConflictError(f"first undo {later.id}, a later correction of the same cell")
 
     def _score(self, name: str, version: str | None) -> tuple[StoredPaper, Score]:
@@ -217,20 +217,6 @@ class Reviewer:
         entry = self._boards.entry(name) or entry_for(name, "discovered")
         known = entry.origin != "discovered"
         return replace(result, **entry.leaderboard._asdict(), known=known), [entry]
-
-    def _judge(
-        self,
-        action: Action,
-        summary: str,
-        paper: StoredPaper,
-        score: Score,
-        new: Result | None,
-        entries: Sequence[CatalogEntry] = (),
-    ) -> Correction:
-        held = (r for slot in _slots_of(score.slot.cell, score.slots) for r in slot.results)
-        results = filter(None, (new if result is score.judged else result for result in held))
-        verdict = _verdict(paper, score.part, score.slot.cell, list(results), entries)
-        return self._write(action, summary, verdict, paper.iri)
 
     def _write(
         self, action: Action, summary: str, change: Change, paper: str | None = None
@@ -280,27 +266,3 @@ class Reviewer:
 def describe_result(result: Result) -> str:
     of = f" of {result.model}" if result.model else ""
     return f"{result.value:f}{of} on {result.dataset}, {result.metric}"
-
-
-def _slots_of(cell: Result, slots: Sequence[Slot]) -> list[Slot]:
-    return [slots[n] for n in same_cell(cell, [slot.cell for slot in slots], same_file=True)]
-
-
-def _verdict(
-    paper: StoredPaper,
-    part: Part,
-    cell: Result,
-    results: Sequence[Result],
-    entries: Sequence[CatalogEntry],
-) -> Verdict:
-    """It carries its leaderboards' entries, which a later extraction may not bring."""
-    boards = {result.leaderboard.folded() for result in results}
-    offered = (*part.stored.catalog, *part.received.catalog, *entries)
-    by_name = {entry.leaderboard.folded(): entry for entry in offered}
-    return Verdict(
-        cell=replace(cell, reasons=()),
-        results=tuple(results),
-        entries=tuple(entry for name, entry in by_name.items() if name in boards),
-        sha256=paper.paper.sha256,
-        source=import_source(part.received),
-    )

@@ -30,7 +30,7 @@ class ConflictError(KgError):
 
 def short_id(score: str) -> str:
     """To type. It does not depend on the base IRI."""
-    return digest(score[score.rfind("/paper/") :], length=SHORT_ID_LENGTH)
+    return digest(*score.rsplit("/", 4)[1:], length=SHORT_ID_LENGTH)
 
 
 def full_iri(iris: Iris, name: str) -> URIRef:
@@ -110,10 +110,22 @@ class StoredPaper:
             scores += [Score(str(iri), self.iri, r, part, slots, *rest) for iri, r, rest in shown]
         return scores
 
+    def table_mates(self, score: Score) -> list[Score]:
+        """The other results of its table on its leaderboard and split: most often its column."""
+
+        def place(result: Result) -> object:
+            cell = result.evidence
+            return cell and cell.table and (cell.table, result.leaderboard, result.split)
+
+        wanted = place(score.result)
+        return [s for s in self.scores if wanted and s is not score and place(s.result) == wanted]
+
     def score(self, iri: str) -> Score:
         if found := next((score for score in self.scores if score.iri == str(iri)), None):
             return found
-        raise NotFoundError("this score is no longer in the store; it may have been rejected")
+        raise NotFoundError(
+            "this score is no longer in the store; it may have been rejected or changed"
+        )
 
 
 def read_paper(graph: KnowledgeGraph, iri: str) -> StoredPaper:

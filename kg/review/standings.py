@@ -6,9 +6,11 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from kg.ontology.ranking import RANKED_ROLES
-from kg.ontology.records import Kind, Role, Split
+from kg.ontology.records import Kind, Result, Role, Split
 from kg.queries.boards import Board
+from kg.queries.leaderboard import RankedRow
 from kg.queries.scale import on_one_scale
+from kg.ranking_view import score_text
 
 STAKE_OF_ANY_PLACE = 0.3
 """That of the first place is 1, and those below it fall towards this."""
@@ -75,6 +77,11 @@ class Standing:
     @property
     def is_new(self) -> bool:
         return not any(entry.known for entry in self.entries)
+
+
+def shown_score(score: Entry | Result | RankedRow) -> str:
+    unit = f" {score.unit}" if score.unit and score.unit != "%" else ""
+    return score_text(score) + unit
 
 
 def standing_of(members: list[Board], entries: Sequence[Entry]) -> Standing:

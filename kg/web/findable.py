@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
-from kg.ontology.identity import is_self_reference
-from kg.ontology.iris import fold
-from kg.ranking_view import score_text
+from kg.ontology.identity import is_self_reference, loose
 from kg.review.index import Overview
-from kg.review.standings import Entry, Standing
+from kg.review.standings import Entry, Standing, shown_score
 
 Kind = Literal["leaderboard", "dataset", "task", "paper", "model"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -68,6 +67,11 @@ def findable(overview: Overview, aliases: Mapping[str, Collection[str]]) -> Iter
         yield Findable(found.hit, names, texts, found.tasks, years, paper.has_code, newest)
 
 
+@lru_cache(maxsize=1 << 17)
+def model_key(name: str) -> str:
+    return loose(name) or name
+
+
 def models(overview: Overview) -> dict[str, list[Entry]]:
     """By name, whichever paper names them. "Ours" means nothing outside its paper."""
     by_name: dict[str, list[Entry]] = defaultdict(list)
@@ -76,7 +80,7 @@ def models(overview: Overview) -> dict[str, list[Entry]]:
     spellings: dict[str, list[str]] = defaultdict(list)
     for name in sorted(by_name, key=lambda name: (-len(by_name[name]), name)):
         if name and not is_self_reference(name):
-            spellings[fold(name)].append(name)
+            spellings[model_key(name)].append(name)
     return {names[0]: [e for name in names for e in by_name[name]] for names in spellings.values()}
 
 
@@ -97,7 +101,7 @@ def _leaderboard(
         about=board.name.task,
         metric=board.name.metric,
         papers=standing.papers,
-        best_score=best and score_text(best),
+        best_score=best and shown_score(best),
         best_model=best and (best.model or overview.papers[best.paper].title),
         new=standing.is_new,
     )

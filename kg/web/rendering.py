@@ -13,8 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel
 
 from kg.ontology.conditions import conditions_text
-from kg.ranking_view import score_text
 from kg.review.edits import CHOICES
+from kg.review.standings import shown_score
 from kg.web.site import site_of
 
 Parameters = TypeVar("Parameters", bound=BaseModel)
@@ -104,5 +104,5 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(counted=counted, conditions=conditions_text)
-_templates.globals.update(score_text=score_text, CHOICES=CHOICES)
+_templates.globals.update(shown_score=shown_score, CHOICES=CHOICES)
 _templates.tests.update(web_link=_is_web_link)

@@ -11,9 +11,10 @@ from kg.loaders.orkg.local import records_to_sync
 from kg.loaders.orkg.projection import Selection, project
 from kg.ontology.corrections_graph import read_corrections
 from kg.ontology.errors import KgError, UsageError
-from kg.ontology.records import Run
+from kg.ontology.records import LeaderboardName, Run
 from kg.review.cells import typed_cell
 from kg.review.edits import FIELDS, edited, typed_fields
+from kg.review.known_boards import KnownBoards
 from kg.review.reviewer import Reviewer
 from kg.review.scores import ConflictError, NotFoundError, find_score, short_id
 from tests import servers
@@ -118,6 +119,42 @@ def test_two_results_of_one_cell_are_judged_apart(graph, reviewer):
     assert ("Twice", 99.0) not in ranked(graph)
     with pytest.raises(ConflictError, match="changed since"):
         reviewer.reject(iri, seen)
+
+
+def test_a_whole_column_moves_in_one_correction(graph, reviewer):
+    column = [
+        result("Own", "99.0"),
+        result("Quoted", "98.0", role="baseline", evidence=cell_at(300)),
+    ]
+    graph.add(record(7, *column, result("Own", "97.0", metric="EM", evidence=cell_at(400))))
+    before, fields = quads(graph), {"dataset": "Elsewhere dev", "model": "Renamed"}
+    reviewer.correct(score_of(graph, "99.0"), fields, whole_table=True)
+
+    assert [
+        (r.model, r.dataset, r.split, r.reviewed) for r in next(graph.records("2001.00007")).results
+    ] == [
+        ("Renamed", "Elsewhere dev", "dev", True),
+        ("Quoted", "Elsewhere dev", "dev", False),
+        ("Own", "SQuAD1.1", "test", False),
+    ]
+    reviewer.undo()
+    assert quads(graph) == before
+
+
+@pytest.mark.parametrize(
+    ("named", "meant"),
+    [
+        (("SQuAD (single model)", "Exact Match"), ("SQuAD1.1", "EM")),
+        (("CIFAR-10", "Acc"), None),
+        (("SQuAD dev", "EM"), None),
+    ],
+)
+def test_a_likely_match_has_the_same_dataset_measure_and_split(graph, named, meant):
+    known = KnownBoards(graph)
+    names = [{**QA, "metric": "EM"}, {**QA, "dataset": "CIFAR-100", "metric": "Accuracy"}]
+    known.catalog = {entry(name).leaderboard.folded(): entry(name) for name in names}
+    likely = known.likely(LeaderboardName("Unspecified", *named))
+    assert (likely and likely[1:]) == meant
 
 
 def test_a_merge_also_takes_later_papers_and_points_to_its_successor(graph, reviewer):

@@ -67,7 +67,7 @@ def test_the_picture_marks_the_cell_and_nothing_else(client):
     iri = score_of(client.site.graph, "90.8")
     cell = client.get("/api/score", params={"id": iri}).json()["result"]["evidence"]
     left, top, right, bottom = (
-        e + d for e, d in zip(cell["table_box"], (-6, -6, 6, 6), strict=True)
+        e + d for e, d in zip(cell["table_box"], (-3, -3, 3, 3), strict=True)
     )
     box = ",".join(f"{edge:.1f}" for edge in (left, top, right, bottom))
     plain = client.get("/api/paper/picture", params={"id": PAPER, "page": cell["page"], "box": box})

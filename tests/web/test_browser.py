@@ -192,7 +192,9 @@ def test_the_queue_is_worked_from_the_keyboard(page, url, site):
     shown("9.8")
     page.keyboard.press("j")
     shown("54.4")
-    page.keyboard.type("c\tA rare model\n")
+    page.keyboard.press("c")
+    page.keyboard.press("Tab")
+    page.keyboard.type("A rare model\n")
     shown("101.2")
     assert perplexities() == [("Large", 9.8), ("A rare model", 54.4), ("Small", 101.2)]
 
@@ -268,7 +270,7 @@ def test_a_papers_text_stays_text_in_every_download(page, url, site):
         row = next(csv.DictReader(io.StringIO(files[format].decode()), delimiter=separator))
         assert row["paper"] == row["model"] == f"'{HOSTILE}"
     assert json.loads(files["json"])[0]["paper"] == HOSTILE
-    assert b"<script" not in files["latex"]
+    assert rb"\textless{}script" in files["latex"]
     assert not re.search(rb"(?<!\\)<script", files["markdown"])
     chart = ElementTree.fromstring(files["svg"])
     assert "<script>" in "".join(chart.itertext())

@@ -93,7 +93,7 @@ def queue(
             unranked=unranked,
             limit=limit or None,
         )
-    hidden = ("task", "score_iri", "paper_iri") if format.is_for_people else ()
+    hidden = ("task", "value", "score_iri", "paper_iri") if format.is_for_people else ()
     columns = [name for name in QueuedResult.__dataclass_fields__ if name not in hidden]
     write_rows(map(vars, found.results), columns, format)
     report(f"{len(found.results)} of {found.total} results that wait for review.")
@@ -162,6 +162,12 @@ def reject(
 def correct(
     score: Score,
     fields: Assignments,
+    whole_table: Annotated[
+        bool,
+        typer.Option(
+            "--whole-table", help="Also move its table's other results on that leaderboard."
+        ),
+    ] = False,
     note: Note = None,
     reviewer: ReviewerOption = None,
     model: ModelOption = None,
@@ -169,10 +175,13 @@ def correct(
     store: StoreOption = DEFAULT_STORE,
     base_iri: BaseIriOption = None,
 ) -> None:
-    """Change a result's task, dataset, metric, value, spread, unit, model, citation, role,
-    split, kind, conditions or printed text. FIELD= clears one."""
+    """Change a result's fields.
+
+    They are task, dataset, metric, value, spread, unit, model, citation, role, split, kind,
+    conditions and printed. FIELD= clears one.
+    """
     with _reviewing(store, base_iri, reviewer, note, model, catalog) as (_, review):
-        _done(review.correct(score, _assigned(fields)))
+        _done(review.correct(score, _assigned(fields), whole_table=whole_table))
 
 
 def add(

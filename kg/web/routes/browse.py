@@ -5,8 +5,8 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from kg.ontology.iris import fold
 from kg.review.scores import NotFoundError
+from kg.web.findable import model_key
 from kg.web.rendering import Paging, page, parameters
 from kg.web.search import Found, SearchQuery
 from kg.web.site import CurrentSite, Site
@@ -58,12 +58,12 @@ def boards_page(request: Request, site: Site, kind: str, iri: str) -> Response |
 
 @router.get("/models", include_in_schema=False)
 def model_page(request: Request, site: CurrentSite, name: str) -> Response:
-    overview, wanted = site.overview, fold(name)
+    overview, wanted = site.overview, model_key(name)
     found = [
         (standing, entry)
         for standing in overview.standings.values()
         for entry in standing.entries
-        if entry.model and fold(entry.model) == wanted
+        if entry.model and model_key(entry.model) == wanted
     ]
     if not found:
         raise NotFoundError(f'no result names a model "{name}"')

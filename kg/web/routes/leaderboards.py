@@ -15,6 +15,7 @@ from kg.ontology.errors import UsageError
 from kg.ontology.records import Split
 from kg.queries.leaderboard import RankedRow, Ranking, Selection, ranking_of
 from kg.ranking_view import write_ranking
+from kg.review.index import Overview
 from kg.rows import RowFormat
 from kg.web.chart import chart_of
 from kg.web.json_answer import json_answer
@@ -24,6 +25,7 @@ from kg.web.site import CurrentSite, Site
 router = APIRouter()
 
 ROWS_ON_A_PAGE = 200
+MAX_RELATED = 12
 
 _DOWNLOADS = {
     "csv": ("csv", "text/csv"),
@@ -136,12 +138,20 @@ def leaderboard_page(request: Request, site: Site, iri: str) -> Response:
         board=board,
         standing=overview.standings.get(board.iri),
         siblings=sorted(siblings, key=lambda s: (-s.papers, s.board.name.metric)),
+        related=_related(overview, board.name.dataset),
         rows=paging.of(rows),
         paging=paging,
         query=query,
         conditions=_conditions(ranking.rows, query),
         chart=chart_of(ranking),
     )
+
+
+def _related(overview: Overview, dataset: str) -> list[str]:
+    """Such as "SQuAD1.1 dev" for "SQuAD1.1", and the reverse."""
+    names = {standing.board.name.dataset for standing in overview.standings.values()}
+    found = (n for n in names if n.startswith(f"{dataset} ") or dataset.startswith(f"{n} "))
+    return sorted(found)[:MAX_RELATED]
 
 
 def _sorted(rows: Sequence[RankedRow], query: PageQuery) -> Sequence[RankedRow]:

@@ -1,5 +1,6 @@
 """The SPARQL 1.1 Protocol endpoint, the query page, and the pages that describe the API."""
 
+import re
 from collections.abc import Iterator
 from typing import IO, Any
 from urllib.parse import parse_qsl
@@ -142,9 +143,10 @@ def with_examples_from_the_store(site: Site, query: CannedQuery) -> str:
     row = fullest.rows[0]
     terms = {name: to_term(text) for name, text in fullest.board.name._asdict().items()}
     terms |= {"paper": iri(row.paper), "score": iri(row.iri), "model": to_term(row.model or "")}
-    return query.bind(
+    text = query.bind(
         {p.name: terms[p.name] for p in query.parameters if p.required and p.name in terms}
     )
+    return re.sub(r"(?m)^(#\n)?(# param .*\n)+", "", text)
 
 
 @router.get("/api", include_in_schema=False)

@@ -50,6 +50,9 @@ class Amendment(Decision):
     action: Literal["correct"]
     score: str
     fields: dict[str, str] = Field(description=f"Of {', '.join(FIELDS)}. Empty text clears one.")
+    whole_table: bool = Field(
+        False, description="Also move its table's results on that leaderboard."
+    )
     version: str | None = None
 
 
@@ -143,7 +146,12 @@ def correct(
             case Judgement():
                 made = reviewer.reject(decision.score, decision.version)
             case Amendment():
-                made = reviewer.correct(decision.score, decision.fields, decision.version)
+                made = reviewer.correct(
+                    decision.score,
+                    decision.fields,
+                    decision.version,
+                    whole_table=decision.whole_table,
+                )
             case Addition():
                 paper = site.paper(decision.paper).iri
                 made = reviewer.add(paper, _cell(site, decision), decision.fields)

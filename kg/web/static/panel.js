@@ -104,4 +104,5 @@ on("click", "[data-score], [data-dot]", (link, event) => {
   event.preventDefault();
   show(addressOf(link));
 });
+addEventListener("resize", () => fitPictures(panel()));
 on("click", "[data-close]", closeDrawer);

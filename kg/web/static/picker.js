@@ -19,6 +19,7 @@ function option(input, name) {
     }
     input.value = "";
     offer(input, []);
+    input.form.dispatchEvent(new Event("input", { bubbles: true }));
   };
   return element("div", { role: "option", onclick }, `${name.dataset} · ${name.metric}`, about);
 }

@@ -125,7 +125,8 @@ on("submit", "[data-correction]", async (form, event) => {
   form.ariaBusy = "true";
   try {
     await inTurn(() => save(decision, decision.action === "add" ? null : address));
-    if (queue()) advance(address, decision.action);
+    if (decision.whole_table && queue()) await refresh(decision.action, null);
+    else if (queue()) advance(address, decision.action);
     else await refresh(decision.action, address);
   } catch (error) {
     const problem = form.isConnected && form.querySelector(".problem");
@@ -134,6 +135,12 @@ on("submit", "[data-correction]", async (form, event) => {
   } finally {
     form.ariaBusy = "false";
   }
+});
+on("input", "[data-editor]", (form) => {
+  const offer = form.querySelector("[data-when-moved]");
+  if (!offer) return;
+  offer.hidden = !["task", "dataset", "metric", "split"].some((name) => isChanged(form.elements[`fields.${name}`]));
+  if (offer.hidden) offer.control.checked = false;
 });
 on("click", "[data-verdict]", (button) => judge(button.dataset.verdict));
 on("click", "[data-edit]", edit);

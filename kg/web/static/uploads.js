@@ -20,7 +20,7 @@ function row(item) {
     return element("li", {}, item.name, element("small", { className: "problem" }, sentence(item.error)));
   }
   if (item.state === "done") {
-    const href = `${root}/${item.paper_iri.slice(item.paper_iri.lastIndexOf("/paper/") + 1)}`;
+    const href = `${root}/paper/${item.paper_iri.split("/").slice(-2).join("/")}`;
     const warnings = item.warnings.length ? `, ${counted(item.warnings.length, "warning")}` : "";
     const found = element("small", {}, counted(item.results, "result") + warnings);
     return element("li", {}, element("a", { href }, item.title ?? item.name), found);

@@ -41,7 +41,7 @@ let pending = 0;
 // One after another, so that an undo never overtakes its correction.
 export function inTurn(work) {
   pending += 1;
-  const done = last.then(work).finally(() => (pending -= 1));
+  const done = last.then(() => work()).finally(() => (pending -= 1));
   last = done.catch(() => {});
   return done;
 }
