@@ -16,6 +16,7 @@ _FIGURE = re.compile(r"\d[\d.,]*[%kKMGB]?(?:\([\d.%+\-]+\))?$")
 _THOUSANDS = re.compile(r"\d{1,3} \d{3}(?!\d)")
 _ANNEX = re.compile(r"[±(\[↑↓/]|\+/?-")
 """How a spread, a gain or a citation starts, which belong to the cell on their left."""
+_MAX_CELL_LINES = 12
 _OVERHANG = 0.8
 """By how many points a cell may reach over a separator without spanning it."""
 
@@ -44,7 +45,8 @@ def _covered(separators: list[float], rect: Rect) -> tuple[int, int]:
 
 def find_columns(lines: list[Line], verticals: list[Rect]) -> tuple[Columns, list[list[Line]]]:
     """The columns, and for each baseline the phrases on it, cut where the columns part."""
-    rows = [_phrases(row, verticals) for row in baselines(lines)]
+    stretched = _stretched_spaces(lines)
+    rows = [_phrases(row, verticals, stretched) for row in baselines(lines)]
     columns = _columns(rows, verticals)
     recut = cut_tight_rows(rows, columns.extents)
     if sum(map(len, recut)) > sum(map(len, rows)):
@@ -52,13 +54,40 @@ def find_columns(lines: list[Line], verticals: list[Rect]) -> tuple[Columns, lis
     return columns, recut
 
 
-def _phrases(row: list[Line], verticals: list[Rect]) -> list[Line]:
+def _stretched_spaces(lines: list[Line]) -> set[Word]:
+    """The words that follow a space in a justified cell, where spaces may be wider than gaps.
+
+    Such a cell gives itself away: its lines are drawn before its row goes on at the top.
+    """
+    drawn = sorted((line for line in lines if not line.angle), key=lambda line: line.order)
+    words: set[Word] = set()
+    for index, (first, second) in enumerate(pairwise(drawn)):
+        head = [word for word in first.words if word.left > second.left - 0.5]
+        if not head or head[0].left > second.left + 0.5 or second.top < first.middle:
+            continue
+        paragraph = [head]
+        for line in drawn[index + 1 : index + _MAX_CELL_LINES]:
+            if abs(line.left - second.left) < 0.5:
+                paragraph.append(line.words)
+                continue
+            if abs(line.baseline - first.baseline) < 1 and line.left > first.right:
+                words.update(word for row in paragraph if _is_justified(row) for word in row[1:])
+            break
+    return words
+
+
+def _is_justified(words: list[Word]) -> bool:
+    gaps = [b.left - a.right for a, b in pairwise(words) if a.text[-1].isalnum()]
+    return not gaps or (max(gaps) - min(gaps) < 0.3 and words[-1].text[-1] not in "0123456789%")
+
+
+def _phrases(row: list[Line], verticals: list[Rect], stretched: set[Word]) -> list[Line]:
     middle = row[0].middle
     walls = sorted(rule.centre for rule in verticals if rule.top < middle < rule.bottom)
     words = sorted((w for line in row if not line.angle for w in line.words), key=lambda w: w.left)
     groups: list[list[Word]] = []
     for word in words:
-        if groups and not _parted(groups[-1][-1], word, walls):
+        if groups and (word in stretched or not _parted(groups[-1][-1], word, walls)):
             groups[-1].append(word)
         else:
             groups.append([word])

@@ -258,6 +258,10 @@ def _trimmed(part: Part, layout: Layout) -> Part:
         beside = [o for o in lines if o is not line and o.shared_height(line) > 0]
         if any(o.shared_width(line) < 0 and o not in layout.prose for o in beside):
             return False
+        if not at_top and any(
+            0 < other.order - line.order < 30 and other.left > line.right for other in lines
+        ):
+            return False  # The last line of a cell, after which its row goes on.
         if not at_top or line in layout.prose:
             return True
         under = min((item.top for item in (*lines, *rules) if item.middle > line.bottom), default=0)

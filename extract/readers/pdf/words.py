@@ -154,7 +154,12 @@ def _cut(glyphs: list[Glyph]) -> list[list[list[Glyph]]]:
         kept.append(glyph)
         if gap > -2.5 * em and (
             (shift < _SAME_BASELINE * em and (gap > -em or len(word) > 1))
-            or (shift < _SCRIPT_SHIFT * em and gap < 0.45 * em and _is_script(glyph, size, gap))
+            or (
+                shift < _SCRIPT_SHIFT * em
+                # The mark that opens a footnote stands further off.
+                and gap < (0.8 if len(lines[-1]) == len(word) == 1 else 0.45) * em
+                and _is_script(glyph, size, gap)
+            )
         ):
             if gap > WORD_GAP * (em if shift > 0.1 * em else max(glyph.size, word[-1].size)):
                 word = [glyph]

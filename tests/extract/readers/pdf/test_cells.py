@@ -55,6 +55,23 @@ def test_a_row_across_the_table_does_not_join_the_cell_above_it(paper):
     assert list(numbers(_table(paper, rows)).values()) == ["70.1", "79.4", "84.6", "90.8"]
 
 
+def test_the_wide_spaces_of_a_justified_cell_part_no_columns(paper):
+    paper.line("Table 1: Results.", after=8)
+    paper.text("Model", size=9)
+    paper.text("F1", 180, size=9)
+    for y, last, score in [(136, "data", "79.4"), (160, "text", "90.8")]:
+        paper.text("Reader", y=y, size=9)
+        paper.text("with", 130, y, size=9)
+        paper.text(f"more {last}", y=y + 11, size=9)
+        paper.text(score, 180, y, size=9)
+    for y in (110, 125, 176):
+        paper.rule(70, 200, y)
+    assert numbers(paper.read().tables[0]) == {
+        ("Reader with more data", "F1"): "79.4",
+        ("Reader with more text", "F1"): "90.8",
+    }
+
+
 def test_a_header_of_three_levels_with_cells_between_them(paper):
     rows = [
         [Span("Defence", rows=2), Span("BERT", 3, underscored=True), "", ""],
