@@ -1,7 +1,8 @@
 """An NLI cross-encoder: the first layers of a base encoder, fine-tuned, with a head on top."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -103,6 +104,16 @@ class Entailment(nn.Module):
                 for rows in within_memory(batch, len(encoded[batch[-1]]["input_ids"])):
                     answers[rows] = self([encoded[row] for row in rows]).cpu().numpy()
         return answers[[distinct[question] for question in questions]]
+
+    @contextmanager
+    def plain_attention(self) -> Iterator[None]:
+        """On short inputs it trains a third faster than torch's fused kind, which infers faster."""
+        usual = self.encoder.config._attn_implementation
+        self.encoder.set_attn_implementation("eager")
+        try:
+            yield
+        finally:
+            self.encoder.set_attn_implementation(usual)
 
     def changes(self) -> dict[str, NDArray[np.generic]]:
         """What fine-tuning changed, as plain arrays."""

@@ -30,8 +30,8 @@ from kg.extract.training.steps import Steps
 
 SHORTLIST_TREES = TreeSettings(rounds=220, leaves=63, learning_rate=0.08)
 CELL_TREES = TreeSettings(rounds=200, leaves=63, learning_rate=0.08)
-PAIR_TREES = TreeSettings(rounds=350, leaves=63, learning_rate=0.07, column_share=0.2)
-TABLE_TREES = TreeSettings(rounds=250, leaves=47, learning_rate=0.05, column_share=0.2)
+PAIR_TREES = TreeSettings(rounds=420, leaves=63, learning_rate=0.06, column_share=0.2)
+TABLE_TREES = TreeSettings(rounds=280, leaves=47, learning_rate=0.045, column_share=0.2)
 BOARD_TREES = TreeSettings(rounds=200, leaves=31, learning_rate=0.05)
 _PAPERS_FOR_PRUNERS = 700
 _FOLDS_WITH_UNSEEN_LEADERBOARDS = 4

@@ -174,7 +174,8 @@ def fit_nli(
         ("DocTAET-TDM", classifiers.paper, paper_lessons, options.lessons // 3),
     ):
         chosen = steps.once(f"{name} lessons", partial(lessons, taught, names, count, options.seed))
-        fine_tune(classifier, chosen, rate, steps, name, options.seed)
+        with classifier.plain_attention():
+            fine_tune(classifier, chosen, rate, steps, name, options.seed)
         # From here on it answers as it will once it has been saved and loaded.
         classifier.apply_changes(classifier.changes())
     answers = steps.once(
