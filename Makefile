@@ -1,13 +1,16 @@
 PYTHON ?= python3
 PAPERS ?= samples/papers
-STORE ?= demo-store
+# The made-up results of the samples stay apart from those of real papers.
+STORE ?= $(if $(filter samples/papers,$(PAPERS)),demo-store,kg-store)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: demo test lint bench
 
+# Status 1 means that some paper failed. The others still make a leaderboard.
 demo: .venv/installed
-	$(BIN)/kg build "$(PAPERS)" --store "$(STORE)"
+	$(BIN)/kg build "$(PAPERS)" --store "$(STORE)" || test $$? -eq 1
+	$(BIN)/kg leaderboard --store "$(STORE)"
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest
