@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from kg.loaders.orkg.papers import display_name
 from kg.loaders.orkg.plan import Action, PaperPlan, Plan
 from kg.ontology.delimited import guarded
+from kg.ontology.plural import counted
 
 _SUMMARY_VERBS = ("create", "reuse", "change", "remove", "repair", "skip", "undecided")
 
@@ -64,7 +65,3 @@ def mapping_template(plan: Plan) -> str:
     rows = [(action.kind, guarded(action.subject), "") for action in plan.undecided]
     csv.writer(text, lineterminator="\n").writerows([("kind", "name", "id"), *dict.fromkeys(rows)])
     return text.getvalue()
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -43,6 +43,7 @@ def test_a_round_trip_gives_the_same_bytes(graph, format, tmp_path):
 
 
 @pytest.mark.parametrize("format", RDF_NAMES)
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 def test_another_parser_reads_the_same_triples(graph, format):
     names = {"ntriples": "nt", "jsonld": "json-ld", "rdfxml": "xml"}
     parsed = rdflib.Dataset(default_union=True)

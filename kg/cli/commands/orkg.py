@@ -13,6 +13,7 @@ from kg.cli.console import printable, progress_bar, report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.loaders.orkg.vocabulary import MACHINE_LEARNING, SANDBOX
 from kg.ontology.errors import UsageError
+from kg.ontology.plural import counted
 
 if TYPE_CHECKING:
     from kg.loaders.orkg.client import Client
@@ -168,7 +169,6 @@ def pull(
     from kg.loaders.orkg import pull as orkg
     from kg.loaders.orkg.client import Client
     from kg.loaders.orkg.local import store_update
-    from kg.loaders.orkg.plan_text import counted
     from kg.loaders.orkg.transport import Pace
 
     # The store is opened first, so that a wrong one shows before a long read and not after.
@@ -246,7 +246,6 @@ def _apply(client: "Client", plan: "Plan") -> bool:
     """Whether all went through."""
     from kg.loaders.orkg.apply import apply_plan
     from kg.loaders.orkg.papers import display_name
-    from kg.loaders.orkg.plan_text import counted
 
     written, failed = 0, sum(bool(paper.error) for paper in plan.papers)
     total = sum(paper.has_work for paper in plan.papers)
