@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import requests
 from rdflib.plugins.sparql import prepareQuery
@@ -84,6 +86,7 @@ def test_the_file_is_standard_sparql(name):
 
 def test_a_server_gives_the_same_ranking(graph, remote):
     assert remote.leaderboard("squad", baselines=True) == graph.leaderboard("squad", baselines=True)
+    assert remote.leaderboard() == graph.leaderboard()
 
 
 def test_lower_is_better_in_every_query(graph):
@@ -117,3 +120,12 @@ def test_parameters_stay_terms():
 def test_wrong_calls(graph, query, parameters, message):
     with pytest.raises(UsageError, match=message):
         graph.query(query, **parameters)
+
+
+@pytest.mark.parametrize("name", canned_queries())
+def test_each_optional_holds_one_triple(name):
+    """Oxigraph answers a longer one by scanning the whole store."""
+    for pattern in re.findall(
+        r"OPTIONAL \{ ?(?:GRAPH \S+ \{)?([^}]*)", canned_queries()[name].text
+    ):
+        assert len(pattern.split()) == 3
