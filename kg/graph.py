@@ -170,9 +170,17 @@ class KnowledgeGraph:
         )
 
     def leaderboard(
-        self, dataset: str, *, task: str | None = None, metric: str | None = None, **selection: Any
+        self,
+        dataset: str | None = None,
+        *,
+        task: str | None = None,
+        metric: str | None = None,
+        **selection: Any,
     ) -> Ranking:
-        """Names match loosely. The other keywords are the fields of `Selection`."""
+        """Of the rankings that fit the names, loosely, the one with the most papers.
+
+        The other keywords are the fields of `Selection`.
+        """
         with self.store.hold():
             return leaderboard(self.store, self.iris, dataset, task, metric, Selection(**selection))
 

@@ -1,11 +1,12 @@
 """Chooses the ranking that a dataset, task and metric stand for, and finds its neighbours."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from rdflib import URIRef
 
+from kg.ontology.errors import KgError
 from kg.ontology.identity import loose
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG, RDFS, SKOS
@@ -18,6 +19,10 @@ PREFIXES = (
     f"PREFIX kg: <{KG.namespace}> PREFIX rdfs: <{RDFS.namespace}> PREFIX skos: <{SKOS.namespace}>\n"
 )
 MAX_NEIGHBOURS = 40
+
+
+class NoRankingError(KgError):
+    """The store has no result that a ranking holds by default."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,10 @@ def boards_of_dataset(store: Store, iris: Iris, dataset: str) -> list[Board]:
     return on(resolve("dataset", dataset, others, "with a leaderboard of its own"))
 
 
-def narrow(boards: Sequence[Board], task: str | None, metric: str | None) -> list[Board]:
-    where = f"on {boards[0].name.dataset}" if boards else "in the store"
+def narrow(
+    boards: Sequence[Board], task: str | None, metric: str | None, where: str | None = None
+) -> list[Board]:
+    where = where or (f"on {boards[0].name.dataset}" if boards else "in the store")
 
     def rankings(name: str) -> frozenset[str]:
         return frozenset(board.ranking for board in boards if board.name.metric == name)
@@ -92,18 +99,32 @@ def narrow(boards: Sequence[Board], task: str | None, metric: str | None) -> lis
     return list(boards)
 
 
-def paper_counts(store: Store, rankings: Iterable[str]) -> dict[str, int]:
-    """How many papers have a result of their own in each ranking."""
-    counts = {}
-    for ranking in set(rankings):
-        answer = store.query(f"""{PREFIXES}
-            SELECT (COUNT(DISTINCT ?paper) AS ?papers) WHERE {{
-              GRAPH ?c {{ ?board kg:ranking {term_text(URIRef(ranking))} }}
-              GRAPH ?g {{ ?score kg:leaderboard ?board ; kg:paper ?paper ; kg:role ?role }}
-              FILTER (?role IN (kg:Own, kg:Evaluated))
-            }}""")
-        counts[ranking] = answer.rows[0]["papers"]
-    return counts
+def paper_counts(store: Store, ranking: str | None = None) -> dict[str, int]:
+    """How many papers stand in one ranking by default, or in each. Empty ones are left out."""
+    only = f"?board kg:ranking {term_text(URIRef(ranking))} ." if ranking else ""
+    answer = store.query(f"""{PREFIXES}
+        SELECT ?ranking (COUNT(DISTINCT ?paper) AS ?papers) WHERE {{
+          GRAPH ?c {{ {only} ?board kg:ranking ?ranking ; kg:rankedSplit ?rankedSplit }}
+          GRAPH ?g {{
+            ?score kg:leaderboard ?board ; kg:paper ?paper ; kg:role ?role ; kg:kind ?kind
+          }}
+          OPTIONAL {{ GRAPH ?g {{ ?score kg:split ?split }} }}
+          FILTER (?role IN (kg:Own, kg:Evaluated) && ?kind != kg:Difference)
+          FILTER (!BOUND(?split) || ?split = ?rankedSplit)
+        }} GROUP BY ?ranking""")
+    return {row["ranking"]: row["papers"] for row in answer.rows if row["papers"]}
+
+
+def busiest(store: Store, iris: Iris, task: str | None, metric: str | None) -> Board:
+    """Of all datasets, the leaderboard whose ranking has the most papers."""
+    counts = paper_counts(store)
+    filled = [board for board in boards_where(store, iris, "") if board.ranking in counts]
+    if not filled:
+        raise NoRankingError("no paper in the store has a result of its own to rank")
+    return min(
+        narrow(filled, task, metric, "in the store"),
+        key=lambda b: (-counts[b.ranking], b.direction is None, b.iri != b.ranking),
+    )
 
 
 def sibling_datasets(store: Store, iris: Iris, dataset: str) -> list[str]:

@@ -29,7 +29,8 @@ SELECT DISTINCT * WHERE {{
     ?score_iri kg:leaderboard %s ; kg:value ?value ; kg:printed ?printed ; kg:role ?role ;
                kg:kind ?kind ; kg:reviewed ?reviewed ; kg:paper ?paper_iri .
     ?paper_iri rdfs:label ?paper .
-    OPTIONAL {{ ?score_iri kg:model ?model_iri ; kg:modelName ?model }}
+    OPTIONAL {{ ?score_iri kg:model ?model_iri }}
+    OPTIONAL {{ ?score_iri kg:modelName ?model }}
     OPTIONAL {{ ?score_iri kg:spread ?spread }}
     OPTIONAL {{ ?score_iri kg:unit ?unit }}
     OPTIONAL {{ ?score_iri kg:split ?split }}
@@ -37,8 +38,13 @@ SELECT DISTINCT * WHERE {{
     OPTIONAL {{ ?score_iri kg:citation ?citation }}
     OPTIONAL {{ ?score_iri kg:confidence ?confidence }}
     OPTIONAL {{ ?score_iri kg:importedFrom ?imported_from }}
-    OPTIONAL {{ ?score_iri kg:evidence ?cell . ?cell kg:page ?page }}
-    OPTIONAL {{ ?score_iri kg:evidence ?in . ?in kg:table ?t . ?t rdfs:label ?table }}
+    # One triple in each OPTIONAL, or Oxigraph scans the store. ?cell and ?grid are always bound.
+    OPTIONAL {{ ?score_iri kg:evidence ?anyCell }}
+    BIND (COALESCE(?anyCell, kg:Evidence) AS ?cell)
+    OPTIONAL {{ ?cell kg:page ?page }}
+    OPTIONAL {{ ?cell kg:table ?anyGrid }}
+    BIND (COALESCE(?anyGrid, kg:Table) AS ?grid)
+    OPTIONAL {{ ?grid rdfs:label ?table }}
     OPTIONAL {{ ?paper_iri kg:date ?date }}
     OPTIONAL {{ ?paper_iri kg:webPage ?url }}
     OPTIONAL {{ ?paper_iri kg:codeList ?code }}
@@ -138,17 +144,25 @@ class Ranking:
 def leaderboard(
     store: Store,
     iris: Iris,
-    dataset: str,
+    dataset: str | None = None,
     task: str | None = None,
     metric: str | None = None,
     selection: Selection | None = None,
 ) -> Ranking:
     """Where several rankings fit, gives the one with the most papers and names the others."""
+    first = None
+    if dataset is None:
+        first = boards.busiest(store, iris, task, metric)
+        dataset = first.name.dataset
+        task, metric = task and first.name.task, metric and first.name.metric
     fitting = boards.narrow(boards.boards_of_dataset(store, iris, dataset), task, metric)
-    several = len({board.ranking for board in fitting}) > 1
-    counts = boards.paper_counts(store, (board.ranking for board in fitting)) if several else {}
+    counts: dict[str, int] = {}
+    if len(rankings := {board.ranking for board in fitting}) > 1:
+        for ranking in rankings:
+            counts |= boards.paper_counts(store, ranking)
     fitting.sort(
         key=lambda board: (
+            board != first,
             -counts.get(board.ranking, 0),
             fold(board.name.dataset) != fold(dataset),
             board.iri != board.ranking,

@@ -45,6 +45,15 @@ def test_a_ranking_in_each_format(kg, filled):
     assert r"\textbackslash{}u0022 \&" in kg("leaderboard", "SQuAD1.1", "-f", "latex").out
 
 
+def test_without_a_dataset_there_is_a_ranking_or_a_plain_word(kg):
+    with store_of(record(1, result("OldNet", "70", role="baseline")), location="kg-store"):
+        pass
+    assert "No leaderboard yet" in kg("leaderboard").err
+    assert kg("leaderboard", "-f", "json").out == "[]\n"
+    store_of(*library(), location="kg-store").close()
+    assert "on SQuAD1.1: F1" in kg("leaderboard").out
+
+
 def test_queries(kg, filled, tmp_path):
     assert "state-of-the-art" in kg("query").out
     spellings = (["dataset=squad 1.1", "metric=EM"], ["--metric", "EM", "--dataset", "SQuAD1.1"])

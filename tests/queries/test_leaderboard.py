@@ -77,6 +77,25 @@ def test_without_a_metric_the_most_reported_is_taken_and_the_rest_named(graph):
     assert (ranking.metric, [name.metric for name in ranking.alternatives]) == ("F1", ["EM"])
 
 
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ({}, ("SQuAD1.1", "F1")),
+        ({"metric": "em"}, ("SQuAD1.1", "EM")),
+        ({"task": "language modelling"}, ("Penn Treebank", "Perplexity")),
+    ],
+)
+def test_without_a_dataset_the_ranking_with_the_most_papers_is_taken(graph, names, expected):
+    ranking = graph.leaderboard(**names)
+    assert (ranking.dataset, ranking.metric) == expected
+
+
+def test_papers_that_a_ranking_leaves_out_do_not_make_it_the_most_reported():
+    on_dev = [record(n, result("A", "70", metric="EM", split="dev")) for n in (1, 2)]
+    graph = store_of(*on_dev, record(3, result("B", "80")))
+    assert graph.leaderboard().metric == graph.leaderboard("SQuAD1.1").metric == "F1"
+
+
 def test_unknown_and_ambiguous_names_list_near_matches():
     sets = ("CIFAR-10", "CIFAR-100", "WMT (En-De)", "WMT (En-Fr)")
     graph = store_of(record(1, *(result("A", "1", dataset=name) for name in sets)))

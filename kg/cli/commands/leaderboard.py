@@ -9,7 +9,7 @@ import typer
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, OutputOption, StoreOption, open_graph
 from kg.ontology.conditions import parse_conditions
 from kg.output import text_output
-from kg.rows import RowFormat
+from kg.rows import RowFormat, write_rows
 
 
 class SplitChoice(StrEnum):
@@ -28,7 +28,9 @@ def register(app: typer.Typer) -> None:
 
 
 def leaderboard(
-    dataset: Annotated[str, typer.Argument(help="Its name, matched loosely.")],
+    dataset: Annotated[
+        str | None, typer.Argument(help="Matched loosely. By default, the most reported.")
+    ] = None,
     task: Annotated[
         str | None, typer.Option(help="Needed only where tasks share a metric.")
     ] = None,
@@ -64,24 +66,32 @@ def leaderboard(
 ) -> None:
     """Rank the results on a dataset."""
     from kg.cli.console import report
-    from kg.ranking_view import notes, write_ranking
+    from kg.queries.boards import NoRankingError
+    from kg.ranking_view import COLUMNS, notes, write_ranking
 
-    with open_graph(store, base_iri) as graph:
-        ranking = graph.leaderboard(
-            dataset,
-            task=task,
-            metric=metric,
-            all_rows=all_rows,
-            baselines=baselines,
-            split=split.value if split else None,
-            conditions=parse_conditions("; ".join(condition or ())),
-            since=since,
-            until=until,
-            min_confidence=min_confidence,
-            reviewed_only=reviewed,
-            direction=direction.value if direction else None,
-            limit=limit,
-        )
+    try:
+        with open_graph(store, base_iri) as graph:
+            ranking = graph.leaderboard(
+                dataset,
+                task=task,
+                metric=metric,
+                all_rows=all_rows,
+                baselines=baselines,
+                split=split.value if split else None,
+                conditions=parse_conditions("; ".join(condition or ())),
+                since=since,
+                until=until,
+                min_confidence=min_confidence,
+                reviewed_only=reviewed,
+                direction=direction.value if direction else None,
+                limit=limit,
+            )
+    except NoRankingError as nothing:
+        with text_output(output) as stream:
+            if not format.is_for_people:
+                write_rows([], COLUMNS, format, stream)
+        report(f"No leaderboard yet: {nothing}. `kg extract --explain PAPER` shows what is read.")
+        return
     if plot:
         from kg.chart import plot_ranking
 
@@ -91,3 +101,5 @@ def leaderboard(
         stream.flush()
     for note in notes(ranking):
         report(note)
+    if dataset is None:
+        report("This ranking has the most papers. `kg query leaderboards` lists them all.")
