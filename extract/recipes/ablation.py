@@ -35,7 +35,8 @@ def _without_bold(document: Document) -> Document:
 
 
 def _without_captions(document: Document) -> Document:
-    return _with_tables(document, lambda table: replace(table, caption=""))
+    tables = _with_tables(document, lambda table: replace(table, caption=""))
+    return replace(tables, lone_captions=())
 
 
 def _without_text(document: Document) -> Document:

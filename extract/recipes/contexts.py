@@ -62,7 +62,7 @@ class Digest:
             title=document.paper.title or "",
             abstract=document.abstract,
             setup=" ".join(setup),
-            tables=" ".join(map(_table_info, document.tables)),
+            tables=" ".join([*map(_table_info, document.tables), *document.lone_captions]),
             introduction=" ".join(
                 s.text for s in document.sections if "introduction" in s.heading.casefold()
             ),

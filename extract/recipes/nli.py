@@ -26,16 +26,20 @@ UNKNOWN = "Unknown"
 _PUBLISHED_TOKENS = 512
 _PART_TOKENS = 150
 _CELL_TOKENS = 128
+_EVEN = 0.5
 
 
 class Nli(Method):
-    def __init__(self, base: Encoder, tuning: Tuning, device: str, least: float = 0.5) -> None:
+    def __init__(self, base: Encoder, tuning: Tuning, device: str, least: float = _EVEN) -> None:
         self.base = base
         self._tuning = tuning
         self._device = torch_device(device)
         self._least = least
-        self._paper = Entailment(base, tuning.max_tokens).to(self._device)
+        self._paper = self._classifier(tuning.max_tokens)
         self._cell: Entailment | None = None
+
+    def _classifier(self, max_tokens: int | None) -> Entailment:
+        return Entailment(self.base, max_tokens, echoes=self._tuning.echoes).to(self._device)
 
     @classmethod
     def untrained(cls, tuning: Tuning, device: str) -> "Nli":
@@ -57,7 +61,7 @@ class Nli(Method):
         nli = cls(base, tuning, settings.device, settings.min_confidence)
         _restore(nli._paper, folder / files.PAPER_CLASSIFIER)
         if (folder / files.CELL_CLASSIFIER).exists():
-            nli._cell = Entailment(base, _CELL_TOKENS).to(nli._device)
+            nli._cell = nli._classifier(_CELL_TOKENS)
             _restore(nli._cell, folder / files.CELL_CLASSIFIER)
         return nli
 
@@ -65,7 +69,7 @@ class Nli(Method):
         premise = self.premise(digest)
         questions = [Question(premise, x) for x in (UNKNOWN, *map(_triple, candidates))]
         unknown, *chances = probability(self._paper.logits(questions)).tolist()
-        if unknown > max(chances):
+        if unknown > max(_EVEN, *chances):
             return []
         return [
             Finding(name, chance, self._best_score(digest.scores, name))
@@ -144,7 +148,7 @@ class Nli(Method):
         if not any(lesson.entailed for lesson in lessons):
             warn("no labelled score is in a bold cell (TEI has no bold), so SC-DM is not trained")
             return
-        self._cell = Entailment(self.base, _CELL_TOKENS).to(self._device)
+        self._cell = self._classifier(_CELL_TOKENS)
         self._cell.apply_changes(self._paper.changes())
         self._tune(self._cell, lessons, "SC-DM", seed, steps)
 

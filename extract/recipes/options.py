@@ -39,6 +39,8 @@ class Tuning:
     max_tokens: int | None = 512
     """None cuts nothing, which takes an encoder without a limit, such as XLNet."""
     context: str = Context.ALL.value
+    echoes: bool = False
+    """Marks the tokens that premise and hypothesis share, which neither paper does."""
 
 
 PUBLISHED_TUNING = {

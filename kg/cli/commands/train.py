@@ -97,6 +97,15 @@ def train(
     context: Annotated[
         Context | None, _of_recipe("What DocTAET holds besides title and abstract: all.")
     ] = None,
+    echoes: Annotated[
+        bool,
+        typer.Option(
+            "--echoes",
+            rich_help_panel=PANEL,
+            help="Mark the tokens that premise and hypothesis share. Neither paper does, but "
+            "a tiny encoder needs it to learn anything in a short run.",
+        ),
+    ] = False,
 ) -> None:
     """Train a model on the train splits, and tune it on dev. Run it again to resume."""
     chosen = {
@@ -106,6 +115,7 @@ def train(
         "negatives": negatives,
         "max_tokens": max_tokens,
         "context": context and context.value,
+        "echoes": echoes,
     }
     tuning = None
     if recipe:
