@@ -75,6 +75,8 @@ class Document:
     sections: tuple[Section, ...] = ()
     """Body and appendices, without the bibliography."""
     tables: tuple[Table, ...] = ()
+    lone_captions: tuple[str, ...] = ()
+    """The captions of the tables that GROBID left without cells."""
     references: tuple[tuple[str, str], ...] = ()
     """Bibliography entries by the key that cites them in brackets: `12`, or a BibTeX key."""
     links: tuple[tuple[str, str], ...] = ()

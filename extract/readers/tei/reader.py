@@ -34,7 +34,7 @@ def parse_tei(data: bytes) -> Document:
     root = _parse(data)
     header, text = _child(root, "teiHeader"), _child(root, "text")
     sections = tuple(_sections(text))
-    tables, warnings = read_tables(text)
+    tables, empty = read_tables(text)
     abstract = text_of(header.find("profileDesc/abstract"))
     paper = _paper(header)
     if not (paper.title or abstract or sections or tables):
@@ -47,9 +47,13 @@ def parse_tei(data: bytes) -> Document:
         abstract=abstract,
         sections=sections,
         tables=attach_mentions(tables, sections),
+        lone_captions=tuple(table.caption for table in empty if table.caption),
         references=_references(text),
         links=tuple(dict.fromkeys(_links([abstract, *(s.text for s in sections), *notes]))),
-        warnings=tuple(warnings),
+        warnings=tuple(
+            f"{label} has a caption, but GROBID found no cells for it."
+            for label in dict.fromkeys(table.label for table in empty)
+        ),
     )
 
 

@@ -21,8 +21,8 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 _BROKEN_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
 
 
-def read_tables(text: Element) -> tuple[list[Table], list[str]]:
-    """The tables, and a warning for each caption that has none."""
+def read_tables(text: Element) -> tuple[list[Table], list[Table]]:
+    """The tables that have cells, and those that are only a caption."""
     tables: list[Table] = []
     for figure in text.iterfind(".//figure[@type='table']"):
         grid, spilled = _without_spilled_rows(_grid(figure))
@@ -36,9 +36,8 @@ def read_tables(text: Element) -> tuple[list[Table], list[str]]:
         if spilled:
             tables.append(build_table(replace(grid, cells=spilled)))
     recovered = {table.label for table in tables if table.cells}
-    missing = dict.fromkeys(table.label for table in tables if table.label not in recovered)
-    warnings = [f"{label} has a caption, but GROBID found no cells for it." for label in missing]
-    return [table for table in tables if table.cells], warnings
+    empty = [table for table in tables if table.label not in recovered]
+    return [table for table in tables if table.cells], empty
 
 
 def _grid(figure: Element) -> Grid:

@@ -87,6 +87,7 @@ def test_an_empty_table_gives_a_warning():
     document = read(figure(""), title="")
     assert (document.tables, document.paper.title) == ((), None)
     assert document.warnings == ("Table 1 has a caption, but GROBID found no cells for it.",)
+    assert document.lone_captions == (read().tables[0].caption,)
 
 
 @pytest.mark.parametrize(
