@@ -52,6 +52,8 @@ _FIXED_CODES = (
     (re.compile(r"(?i)wingdings"), {251: "✗", 252: "✓"}),
 )
 _SYMBOL_FONT_PRIVATE_USE = {0xF0B1: "±", 0xF02D: "−", 0xF0B4: "×", 0xF0FC: "✓", 0xF0FB: "✗"}
+_VARIANT_LETTER = re.compile(r"[\ufb00-\ufb06\u2126\u210e\U0001d400-\U0001d7ff]")
+"""Ligatures, the ohm sign, and the letters and digits of mathematical alphabets."""
 UNKNOWN = "\ufffd"
 
 
@@ -104,7 +106,7 @@ class Font(dict[int, tuple[str, float]]):
         text = self._declared(code)
         if not text or not (text.isprintable() or text == " " or text == "\xa0"):
             return self._guess(code, text)
-        if "\ufb00" <= text[0] <= "\ufb06" or text == "\u2126":
+        if _VARIANT_LETTER.match(text):
             return unicodedata.normalize("NFKC", text)
         return " " if text.isspace() else text.replace("\u2206", "Δ")
 

@@ -49,13 +49,16 @@ def _accented(letter: str, accent: str) -> str:
 
 def _pieces(lines: list[Line]) -> list[Piece]:
     pieces: list[Piece] = []
+    last_word = ""
     for line in lines:
-        if len(pieces) > 1 and pieces[-1][0] == "-" and pieces[-2][0].isalpha():
-            if line.text[0].islower() and pieces[-2][0].islower():
+        if len(pieces) > 1 and pieces[-1][0] == "-" and pieces[-2][0].isalnum():
+            # TeX hyphenates no word that has a hyphen of its own.
+            if line.text[0].islower() and pieces[-2][0].islower() and last_word.count("-") == 1:
                 pieces.pop()
         elif pieces:
             pieces.append((" ", "", False))
         _add_line(line, pieces)
+        last_word = line.words[-1].text
     return pieces
 
 

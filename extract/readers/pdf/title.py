@@ -1,9 +1,10 @@
 """The title, from the top of the first page."""
 
 import re
+from dataclasses import replace
 
 from kg.extract.readers.pdf.markup import marked_text
-from kg.extract.readers.pdf.words import Line, line_of
+from kg.extract.readers.pdf.words import Line, Word, line_of, word_of
 
 _NO_TITLE = re.compile(
     r"(?i)[*(]\W|arxiv:"
@@ -16,6 +17,7 @@ NOTE_MARKS = re.compile(r"\^\{[^}A-Za-z\d]*\}|[∗*†‡§¶⋆♠♣♢♦♥�
 END_OF_AUTHORS = re.compile(r"(?i)a ?bstract|summary|摘 ?要|(?:1|I)?\.? ?introduction")
 _TITLE_WITHIN = 0.6
 """The share of the page's height in which the title is looked for."""
+_SMALL_CAPITAL = 0.87
 
 
 def find_title(lines: list[Line], page_height: float) -> list[Line]:
@@ -69,9 +71,30 @@ def _mended(lines: list[Line]) -> list[Line]:
 
 
 def title_text(lines: list[Line]) -> str | None:
-    text = NOTE_MARKS.sub(_keep_inner_star, marked_text(lines)[0])
+    text = NOTE_MARKS.sub(_keep_inner_star, marked_text(_in_true_case(lines))[0])
     text = re.sub(r"(?<=[a-z]{3})\^\{\d\}$", "", text)
     return " ".join(re.sub(r"[\^_]\{([^}]*)\}", r"\1", text).split()) or None
+
+
+def _in_true_case(lines: list[Line]) -> list[Line]:
+    """Small capitals are often drawn as capitals of a smaller size: `LORA` was `LoRA`."""
+    words = [word for line in lines for word in line.words]
+    small = _SMALL_CAPITAL * max((word.size for word in words), default=0)
+    lowered = {
+        glyph
+        for word in words
+        for glyph in word.glyphs
+        if glyph.size < small and glyph.text.isupper() and abs(glyph.y - word.baseline) < 0.1
+    }
+    is_mixed = any(word.size > small and not lowered.isdisjoint(word.glyphs) for word in words)
+    if not is_mixed or not all(line.text.isupper() for line in lines):
+        return lines
+
+    def cased(word: Word) -> Word:
+        glyphs = [replace(g, text=g.text.lower()) if g in lowered else g for g in word.glyphs]
+        return word_of(glyphs, word.order)
+
+    return [line_of(list(map(cased, line.words))) for line in lines]
 
 
 def _keep_inner_star(mark: re.Match[str]) -> str:

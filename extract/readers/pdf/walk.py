@@ -15,6 +15,8 @@ _CAPTION_GAP = 50.0
 _OPEN_GAP = 17.0
 """Between two items, where no further rule promises that the table goes on."""
 _PART_GAP = 32.0
+_FLOAT_GAP = 15.0
+"""The least that LaTeX's classes leave between a wide float and the columns under it."""
 _RULED_GAP = 130.0
 _SAME_EDGE = 2.5
 _MIN_FIGURE_HEIGHT = 40.0
@@ -65,6 +67,11 @@ def grow(layout: Layout, captions: list[Caption], caption: Caption, side: int) -
     if abs(caption.centre - layout.frame.centre) < 12:
         path = Rect(min(path.left, caption.centre - 40), 0, max(path.right, caption.centre + 40), 0)
     region = _Walk(layout, captions, caption, side, path).run()
+    if not region.lines and _is_short_and_flush_left(caption, layout):
+        # A centred table may begin to the right of where such a caption ends.
+        is_in_left_half = caption.centre < layout.frame.centre
+        path.right = layout.frame.centre if is_in_left_half else layout.frame.right
+        region = _Walk(layout, captions, caption, side, path).run()
     for _ in range(3):
         if not region.lines:
             break
@@ -77,6 +84,15 @@ def grow(layout: Layout, captions: list[Caption], caption: Caption, side: int) -
             break
         region = wider
     return region
+
+
+def _is_short_and_flush_left(caption: Caption, layout: Layout) -> bool:
+    if not caption.label or len(caption.lines) > 1 or caption.width > 0.4 * layout.frame.width:
+        return False
+    upright = (line for line in layout.lines if not line.angle)
+    return any(abs(line.left - caption.left) < 1 for line in layout.prose) or all(
+        line.left > caption.left - 1 for line in upright
+    )
 
 
 class _Walk:
@@ -150,6 +166,8 @@ class _Walk:
         if self._is_enclosed(item, index):
             return gap < _RULED_GAP
         if not isinstance(item, Line):
+            if gap > _FLOAT_GAP and self._is_of_other_measure(item):
+                return False
             return gap < _OPEN_GAP or (gap < _PART_GAP and self._starts_part(item, index))
         if self._is_subcaption(item):
             return gap < _PART_GAP
@@ -232,6 +250,18 @@ class _Walk:
             return True
         flush = line.left < rule.left + 1 and line.right > rule.right - 1
         return flush and line.size > self.layout.text_size - 0.1 and len(line.phrases(0.9)) == 1
+
+    def _is_of_other_measure(self, rule: Rect) -> bool:
+        """Whether, past the closing rule, a column's table meets one as wide as the page."""
+        if self.widest is None or self._far(self.region.rules[-1]) < self.reach - 0.5:
+            return False
+        narrow, wide = sorted((rule, self.widest), key=lambda one: one.width)
+        middle = self.layout.frame.centre
+        is_in_column = not narrow.left < middle < narrow.right
+        is_across = abs(wide.centre - middle) < 12 and wide.width > 1.3 * narrow.width
+        caption = self.region.caption
+        is_own = caption.left < middle < caption.right
+        return is_in_column and is_across and is_own == (wide is self.widest)
 
     def _starts_part(self, rule: Rect, index: int) -> bool:
         following = [item for item in self.items[index + 1 : index + 12] if isinstance(item, Line)]

@@ -14,7 +14,7 @@ _SETTING = re.compile(
     r"|batch|beam|patch|hidden|window)?[ -]?(?:years?|date|(?:[kn]-)?shots?|ways?|epochs?|ep\.?"
     r"|res(?:olution|\.)?|layers?|depth|heads|frames?|views|clips|crops|scales?|dim(?:ension)?s?\.?"
     r"|bits|id|index|row|exp\.?|ref(?:erence)?s?\.?|seed|stride|labels|k|#|no\.|input|backbone"
-    r"|methods?|models?|venue|(?<=\w[ -])size)",
+    r"|methods?|models?|venue|horizons?|(?<=\w[ -])size)",
     re.IGNORECASE,
 )
 _ROUND = re.compile(r"\d+|\d\.\d|0\.0*\d5?|0\.9+|\d+\.[27]?5")
@@ -69,8 +69,22 @@ def find_label_columns(sheet: Sheet, depth: int, data_rows: list[int]) -> list[i
         is_under_corner = depth > 0 and not any(sheet.down(first, range(depth)))
         if is_under_corner or _names_rows(columns[first], others):
             labels.append(first)
+    elif len(numeric) > 1 and first - 1 in labels and _subdivides(sheet, depth, columns[first]):
+        labels.append(first)
     labels += [column for column in numeric if column < 2 and _counts_rows(columns[column])]
     return sorted(set(labels))
+
+
+def _subdivides(sheet: Sheet, depth: int, entries: list[Entry]) -> bool:
+    """Whether whole numbers such as `96 192 Avg` recur under each label to their left."""
+    numbers = [entry for entry in entries if entry.parts]
+    if not depth or any(entry.decimals or len(entry.parts) > 1 for entry in numbers):
+        return False
+    column = numbers[0].cell.column
+    heads = list(sheet.down(column, range(depth)))
+    has_own_head = bool(heads) and heads[-1].cell.column == column
+    recurs = 2 * len({entry.text for entry in numbers}) <= len(numbers)
+    return (recurs and not has_own_head) or any(entry.is_mean for entry in entries)
 
 
 def _counts_rows(entries: list[Entry]) -> bool:

@@ -1,9 +1,13 @@
 """The headers above each column, for the table's own header and for those repeated in its body."""
 
+import re
+from dataclasses import replace
 from itertools import groupby
 
 from kg.extract.readers.tables.entries import Entry, Sheet
 from kg.extract.readers.tables.layout import Layout, RowKind
+
+_BROKEN_NAME = re.compile(r".*\w-")
 
 ColumnPaths = list[list[Entry]]
 """For each column, its headers from the outermost to the innermost."""
@@ -29,7 +33,13 @@ def column_paths_by_row(sheet: Sheet, layout: Layout) -> list[ColumnPaths]:
 def _path(sheet: Sheet, column: int, levels: list[int]) -> list[Entry]:
     path: list[Entry] = []
     for entry in sheet.down(column, levels):
-        if not entry.is_filler and (not path or path[-1].text != entry.text):
+        if entry.is_filler or (path and path[-1].text == entry.text):
+            continue
+        if path and path[-1].columns == entry.columns and _BROKEN_NAME.fullmatch(path[-1].text):
+            start = path[-1].text
+            is_hyphenated = start[:-1].isalpha() and start[-2].islower() and entry.text[0].islower()
+            path[-1] = replace(entry, text=(start[:-1] if is_hyphenated else start) + entry.text)
+        else:
             path.append(entry)
     return path
 
@@ -56,9 +66,11 @@ def _widen(sheet: Sheet, row: int, label_columns: list[int]) -> None:
     uppers = [e for e in uppers if e.cell.column not in label_columns]
     underlined = [range(r.first_column, r.last_column + 1) for r in sheet.rules.get(row + 1, ())]
     for span in [*(s for s in underlined if s.start), *_repeating_spans(sheet, row, label_columns)]:
-        covering = (sheet.at(row, column) for column in span)
-        inside = {entry for entry in covering if entry and entry.rows.stop == row + 1}
+        covering = {entry for column in span if (entry := sheet.at(row, column))}
+        inside = {entry for entry in covering if entry.rows.stop == row + 1}
         entry = inside.pop() if len(inside) == 1 else None
+        if entry and len(entry.columns) > 1 and len(covering) > 1:
+            continue  # It has a span of its own, beside a header of several rows.
         if (
             entry in uppers
             and span.start <= entry.columns.start

@@ -16,6 +16,7 @@ _FILLER = re.compile(
 )
 _GARBLED_NUMBER = re.compile(r"\d+\.\d+[\d.%±()/ ]*")
 _TICK = re.compile(r"[✓✔√✗✘✕×xX●•○◦∘+ ]{1,3}|yes|no|y|n", re.IGNORECASE)
+_MEAN = re.compile(r"(?:mean|average|avg)\.?", re.IGNORECASE)
 _STARTS_AS_NUMBER = re.compile(r"(?:\W|_|n/?\.?a\b|oo[mt]|nan|n/r)*+\d", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"(?<![\d,])\d+,\d{1,2}(?![\d,])")
 _DECIMAL_POINT = re.compile(r"\d\.\d")
@@ -58,6 +59,10 @@ class Entry:
     @property
     def is_tick(self) -> bool:
         return _TICK.fullmatch(self.text) is not None
+
+    @property
+    def is_mean(self) -> bool:
+        return _MEAN.fullmatch(self.text) is not None
 
     @property
     def number(self) -> Number | None:

@@ -82,7 +82,22 @@ def labels_by_row(sheet: Sheet, layout: Layout) -> list[RowLabels]:
     for index, column in enumerate(layout.label_columns):
         if not any(row[column].is_tick for row in labels if column in row):
             _continue_labels(sheet, layout, labels, index)
+    if len(layout.label_columns) > 1:
+        _give_mean_its_group(labels, *layout.label_columns[:2])
     return [_without_displaced(own, row) for row, own in enumerate(labels)]
+
+
+def _give_mean_its_group(labels: list[RowLabels], outer: int, inner: int) -> None:
+    """A ruled-off mean is that of the group above it, if the table has no other group."""
+    grouped = [
+        row
+        for row, own in enumerate(labels)
+        if outer in own and own.get(inner, own[outer]) is not own[outer]
+    ]
+    if len({labels[row][outer] for row in grouped}) == 1 and grouped[-1] + 1 < len(labels):
+        following = labels[grouped[-1] + 1]
+        if inner in following and following[inner].is_mean:
+            following.setdefault(outer, labels[grouped[-1]][outer])
 
 
 def _without_displaced(labels: RowLabels, row: int) -> RowLabels:

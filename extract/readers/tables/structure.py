@@ -17,6 +17,7 @@ from kg.extract.readers.tables.row_paths import (
     label_columns_by_column,
     labels_by_row,
 )
+from kg.extract.readers.tables.spread_rows import fold_spread_rows
 
 _DIGIT = re.compile(r"\d")
 
@@ -24,7 +25,7 @@ _DIGIT = re.compile(r"\d")
 def build_table(grid: Grid) -> Table:
     """Finds the grid's headers and labels, and reads its numbers."""
     caption = plain_text(grid.caption)
-    sheet = Sheet(grid, noted_marks(grid.notes, grid.caption))
+    sheet = Sheet(fold_spread_rows(grid), noted_marks(grid.notes, grid.caption))
     cells = tuple(_cells(sheet, caption)) if sheet.entries else ()
     marks = (mark for entry in sheet.entries for mark in entry.marks)
     return Table(

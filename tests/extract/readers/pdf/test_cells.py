@@ -72,6 +72,26 @@ def test_the_wide_spaces_of_a_justified_cell_part_no_columns(paper):
     }
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "name"),
+    [
+        ("Lan-", "tern", "Lantern"),
+        ("Lantern-4-", "Large", "Lantern-4-Large"),
+        ("Lantern-large-", "tuned", "Lantern-large-tuned"),
+    ],
+)
+def test_a_name_broken_at_a_hyphen(paper, first, second, name):
+    paper.line("Table 1: Results.", after=8)
+    for text, x, y in [
+        ("Model", 72, 120), ("F1", 180, 120), ("Quill", 72, 136), ("79.4", 180, 136),
+        (first, 72, 150), (second, 72, 161), ("90.8", 180, 150),
+    ]:  # fmt: skip
+        paper.text(text, x, y, size=9)
+    for y in (110, 125, 166):
+        paper.rule(70, 200, y)
+    assert numbers(paper.read().tables[0])[name, "F1"] == "90.8"
+
+
 def test_a_header_of_three_levels_with_cells_between_them(paper):
     rows = [
         [Span("Defence", rows=2), Span("BERT", 3, underscored=True), "", ""],

@@ -1,6 +1,7 @@
 """Title, authors, identifiers, sections, links and references."""
 
 import pytest
+from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from tests.extract.readers.pdf.printing import BOLD, SCORES, SENTENCE
 
@@ -29,6 +30,17 @@ def test_title_and_arxiv_stamp(paper):
     found = paper.read().paper
     assert found.title == "Reading by Lantern Light: A Small Reader"
     assert (found.arxiv_id, found.arxiv_version, found.date) == ("2403.01234", 2, "2024-03")
+
+
+def test_a_title_in_small_capitals_gets_its_case_back(paper):
+    title, x = "LoRAx: Adapters for RL", 72
+    for letter in title:
+        size = 13.6 if letter.islower() else 17
+        paper.text(letter.upper(), x, font=BOLD, size=size)
+        x += stringWidth(letter.upper(), BOLD, size)
+    paper.y += 30
+    paper.prose()
+    assert paper.read().paper.title == title
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,29 @@ def test_tables_side_by_side(paper):
     assert _tables(paper) == {"Table 1": expected(SCORES), "Table 2": expected(OTHER)}
 
 
+def test_a_short_caption_at_the_margin_finds_its_centred_table(paper):
+    paper.prose()
+    paper.line("Table 1 Names", after=6)
+    paper.table([["Model", "Size"], ["Quill", "small"], ["Lantern", "large"]], x=265)
+    paper.prose()
+    (table,) = paper.read().tables
+    assert (table.label, len(table.cells)) == ("Table 1", 6)
+
+
+def test_a_table_across_the_page_ends_above_those_of_the_columns(paper):
+    paper.line("Table 1: Results on reading, across both of the columns.", 190, after=6)
+    paper.table(SCORES, x=110, gap=108)
+    paper.y += 14
+    top = paper.y
+    paper.captioned(OTHER, "Table 2: Translation.", below=True, gap=50)
+    paper.y = top + 10
+    paper.captioned(SCORES, "Table 3: Reading again.", x=330, gap=30)
+    read = [(table.label, numbers(table)) for table in paper.read().tables]
+    assert read == [
+        ("Table 1", expected(SCORES)), ("Table 2", expected(OTHER)), ("Table 3", expected(SCORES))
+    ]  # fmt: skip
+
+
 def test_lettered_parts_get_the_common_caption_and_then_their_own(paper):
     paper.line("Table 1: Results on reading and on translation.", after=14)
     top = paper.y

@@ -45,6 +45,62 @@ def test_an_upper_header_covers_the_rule_beneath_it():
     assert paths(table)["72.3"][1] == ("Coral", "F")
 
 
+def test_an_upper_header_stays_clear_of_the_tall_header_beside_it():
+    table = sketch("""
+        Model | Coral | <    | <    | Kelp  | <    | <
+        ^     | Clean | Hit  | <    | Clean | Hit  | <
+        ^     | ^     | TF   | TB   | ^     | TF   | TB
+        ---
+        Ant   | 70.1  | 71.2 | 72.3 | 73.4  | 74.5 | 75.6
+    """)
+    assert paths(table)["73.4"][1] == ("Kelp", "Clean")
+    assert paths(table)["74.5"][1] == ("Kelp", "Hit", "TF")
+
+
+def test_a_name_broken_over_two_header_rows_is_one():
+    table = sketch("Task | Ant-3.5- | Imple-\n | Large | mented\n---\n Coral | 70.1 | 71.2")
+    assert [column for _, column in paths(table).values()] == [("Ant-3.5-Large",), ("Implemented",)]
+
+
+@pytest.mark.parametrize("spreads", ["±0.4 | ±0.5", "(0.4) | (0.5)"])
+def test_a_row_of_spreads_belongs_to_the_scores_above_it(spreads):
+    table = sketch(f"Model | EM | F1\n---\n Ant | 70.1 | 71.2\n | {spreads}\n Bee | 80.1 | 81.2")
+    assert list(paths(table)) == ["70.1", "71.2", "80.1", "81.2"]
+    assert (str(cell(table, "71.2").spread), paths(table)["81.2"][0]) == ("0.5", ("Bee",))
+
+
+def test_a_row_of_second_scores_in_brackets_is_kept():
+    table = sketch("Model | EM | F1\n---\n Ant | 70.1 | 71.2\n | (68.4) | (69.5)")
+    assert list(paths(table)) == ["70.1", "71.2", "68.4", "69.5"]
+
+
+def test_whole_numbers_with_their_mean_name_rows():
+    table = sketch("""
+        Data  | Steps | MSE  | MAE
+        ---
+        Coral | 96    | 0.31 | 0.41
+        ^     | 192   | 0.33 | 0.43
+        ^     | Avg   | 0.32 | 0.42
+    """)
+    assert paths(table)["0.33"] == (("Coral", "192"), ("MSE",))
+    assert "96" not in paths(table)
+
+
+@pytest.mark.parametrize(("first", "row"), [("<", ("Kelp", "Mean")), ("Rain", ("Mean",))])
+def test_a_ruled_off_mean_belongs_to_a_table_s_only_group(first, row):
+    table = sketch(f"""
+        Data  | <       | Ant  | Bee
+        ---
+        Coral | {first} | 60.1 | 61.2
+        ---
+        Kelp  | Fog     | 70.1 | 71.2
+        ^     | Snow    | 72.3 | 73.4
+        ---
+              | Mean    | 71.1 | 72.2
+    """)
+    assert paths(table)["72.2"][0] == row
+
+
 def test_group_rows_label_the_rows_beneath():
     table = sketch("""
         Model        | EM   | F1
