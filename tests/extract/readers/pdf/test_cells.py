@@ -3,9 +3,12 @@
 from decimal import Decimal
 
 import pytest
+from pdfminer.pdfinterp import PDFResourceManager
+from pdfminer.pdftypes import PDFStream
+from pdfminer.psparser import LIT
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from kg.extract.readers.pdf.fonts import is_bold_name
+from kg.extract.readers.pdf.fonts import Font, is_bold_name
 from tests.extract.readers.pdf.printing import HEIGHT, ROMAN, SCORES, Span, expected, numbers
 
 
@@ -116,6 +119,13 @@ def test_bold_fonts(name):
 @pytest.mark.parametrize("name", ["CMR10", "NimbusRomNo9L-Regu", "CMTI10", "Roboto-Medium"])
 def test_other_fonts(name):
     assert not is_bold_name(name)
+
+
+def test_mathematical_letters_and_digits_are_plain_ones():
+    mapping = PDFStream({}, b"beginbfchar <46> <D835DC39> <31> <D835DFCF> endbfchar")
+    spec = {"Subtype": LIT("Type1"), "BaseFont": LIT("Times-Italic"), "ToUnicode": mapping}
+    font = Font(spec, PDFResourceManager())
+    assert [font[code][0] for code in b"F1"] == ["F", "1"]
 
 
 def _with_last_cell(paper, draw):
