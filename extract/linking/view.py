@@ -185,7 +185,7 @@ def _zones(document: Document, spots: Sequence[Spot]) -> dict[str, Counter[str]]
     texts = (
         [document.paper.title or ""],
         [document.abstract],
-        [table.caption for table in document.tables],
+        [*(table.caption for table in document.tables), *document.lone_captions],
         [label for _, label in sorted(headers)],
         [section.heading for section in document.sections],
         [name for _, name in sorted(claimed)],
