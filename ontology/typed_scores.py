@@ -16,7 +16,7 @@ _SCORE = re.compile(
     r"(?: ?[(\[][^()\[\]]*[)\]])?(?P<marks>[^\w/.,±<>-]*)",
     re.IGNORECASE,
 )
-_SIGNS = str.maketrans({"\ufeff": "", "\u200b": "", "−": "-", "–": "-", "％": "%"})
+_SIGNS = str.maketrans("−–％．０１２３４５６７８９", "--%.0123456789", "\ufeff\u200b")
 _MAGNITUDES = {"thousand": "K", "k": "K", "million": "M", "billion": "B"}
 
 

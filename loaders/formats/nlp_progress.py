@@ -65,6 +65,8 @@ def read_nlp_progress(path: Path, listing: Listing) -> None:
             listing.warnings.append(f"{place}: left out a table with no dataset in a heading")
         else:
             tables.append(table)
+    if not tables and not listing.warnings:
+        listing.warnings.append("no Markdown table has the columns Model and Paper")
     in_section = Counter(table.headings for table in tables)
     seen: Counter[tuple[str, str]] = Counter()
     for table in tables:
