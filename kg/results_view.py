@@ -53,7 +53,7 @@ def _write_paper(record: PaperRecord, output: IO[str], explain: bool, baselines:
 
 
 def _row(result: Result) -> dict[str, str]:
-    notes = [result.split if result.split != "test" else None]
+    notes: list[str | None] = [result.split if result.split != "test" else None]
     notes += [f"{name}: {value}" for name, value in result.conditions.items()]
     notes += [result.kind] if result.kind != "measured" else []
     is_as_printed = f"{abs(result.value):f}".strip("0") in result.printed.replace(",", "")
