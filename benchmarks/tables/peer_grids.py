@@ -120,9 +120,10 @@ def _placed(placements):
 def camelot_tables(path, page, setting, areas):
     import camelot
 
-    flavor, _, row_tolerance = setting.partition(",")
+    flavor, _, row_tolerance = setting.removesuffix(",split").partition(",")
     height = float(page.height)
     options = {"row_tol": int(row_tolerance)} if row_tolerance else {}
+    options["split_text"] = setting.endswith(",split")
     if areas != [None]:
         options["table_areas"] = [f"{a[0]},{height - a[1]},{a[2]},{height - a[3]}" for a in areas]
     for table in camelot.read_pdf(path, pages=str(page.page_number), flavor=flavor, **options):

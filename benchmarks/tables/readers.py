@@ -13,12 +13,17 @@ from kg.extract.readers.tables.structure import build_table
 from kg.ontology.errors import UnreadablePaperError
 
 # `areas:` hands the peer the boxes between a page's horizontal rules. The rest are the vertical
-# and horizontal strategy and `min_words_vertical`, Camelot's flavor and `row_tol`, or the switches
-# of PyMuPDF's neural layout model.
+# and horizontal strategy and `min_words_vertical`, Camelot's flavor, `row_tol` and `split_text`,
+# or the switches of PyMuPDF's neural layout model.
 PEER_SETTINGS = {
     "pdfplumber": ("lines,lines,3", "text,text,3", "areas:text,text,3", "areas:text,text,2"),
     "pymupdf": ("layout", "layout,union", "layout,union,refine", "areas:text,text,3"),
-    "camelot": ("stream,2", "network", "areas:network", *(f"areas:stream,{n}" for n in "2579")),
+    "camelot": (
+        "stream,2",
+        "network",
+        "areas:network",
+        *(f"areas:stream,{rest}" for rest in ("2", "5", "7", "9", "2,split", "7,split")),
+    ),
 }
 BEST_SETTINGS = {
     "pdfplumber": "areas:text,text,2",
