@@ -14,6 +14,7 @@ from kg.extract.readers.tables.entries import Entry, Sheet
 MAX_HEADER_ROWS = 5
 # The first rule ends the header only if it comes this early; a later one parts the body.
 MAX_ROWS_ABOVE_RULE = 3
+MIN_BOXED_ROWS = 3
 
 _CONTINUATION = re.compile(r"[(\[]|et al|and |with |w/")
 
@@ -23,7 +24,7 @@ class RowKind(Enum):
     GROUP = auto()
     DATA = auto()
     WRAPPED = auto()
-    """The second line of the label above it."""
+    """A further line of the labels above it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,10 +38,26 @@ def find_layout(sheet: Sheet) -> Layout:
     numeric = numeric_columns(sheet, rows_with_numbers[1:] or rows_with_numbers) - {0}
     depth = _header_depth(sheet, numeric)
     kinds = [RowKind.HEADER] * depth
+    wrapped = _lines_in_boxes(sheet, [row for row in rows_with_numbers if row >= depth], numeric)
     for row in range(depth, sheet.height):
-        kinds.append(_body_kind(sheet, row, numeric, kinds))
+        is_wrapped = row in wrapped and kinds[-1] in (RowKind.DATA, RowKind.WRAPPED)
+        kinds.append(RowKind.WRAPPED if is_wrapped else _body_kind(sheet, row, numeric, kinds))
     data_rows = [row for row, kind in enumerate(kinds) if kind is RowKind.DATA]
     return Layout(kinds, find_label_columns(sheet, depth, data_rows))
+
+
+def _lines_in_boxes(sheet: Sheet, records: list[int], numeric: set[int]) -> set[int]:
+    """Where a rule opens every row of numbers, the words beneath it still belong to that row."""
+    if len(records) < MIN_BOXED_ROWS or not sheet.full_rules.issuperset(records):
+        return set()
+    return {
+        row
+        for row in range(records[0], sheet.height)
+        if sheet.rows[row]
+        and row not in sheet.rules
+        and not _over(sheet.rows[row], numeric)
+        and all(entry.is_text and not entry.is_tick for entry in sheet.rows[row])
+    }
 
 
 def _over(entries: list[Entry], columns: set[int]) -> list[Entry]:

@@ -69,16 +69,18 @@ def _block_titles(sheet: Sheet, layout: Layout) -> dict[int, list[Entry]]:
 
 def labels_by_row(sheet: Sheet, layout: Layout) -> list[RowLabels]:
     labels: list[RowLabels] = [{} for _ in range(sheet.height)]
+    record: RowLabels = {}
     for row, kind in enumerate(layout.kinds):
         if kind is RowKind.DATA:
+            record = labels[row]
             for column in layout.label_columns:
                 if (entry := sheet.at(row, column)) is not None and not _is_score(entry):
                     is_ditto = entry.text in DITTO and row > 0
                     labels[row][column] = labels[row - 1].get(column, entry) if is_ditto else entry
         elif kind is RowKind.WRAPPED:
-            line = sheet.rows[row][0]
-            if first := labels[row - 1].get(line.cell.column):
-                labels[row - 1][line.cell.column] = replace(first, text=f"{first.text} {line.text}")
+            for line in sheet.rows[row]:
+                if first := record.get(line.cell.column):
+                    record[line.cell.column] = replace(first, text=f"{first.text} {line.text}")
     for index, column in enumerate(layout.label_columns):
         if not any(row[column].is_tick for row in labels if column in row):
             _continue_labels(sheet, layout, labels, index)

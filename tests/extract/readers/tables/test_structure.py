@@ -69,6 +69,26 @@ def test_a_row_of_spreads_belongs_to_the_scores_above_it(spreads):
     assert (str(cell(table, "71.2").spread), paths(table)["81.2"][0]) == ("0.5", ("Bee",))
 
 
+def test_labels_run_on_to_the_next_rule_where_every_row_has_one():
+    table = sketch("""
+        Model       | EM   | F1   | Trained on
+        ---
+        Ant with a  | 70.1 | 71.2 | Coral
+        Long        |      |      | Reef
+        Name        |      |      |
+        ---
+        Bee         | 80.1 | 81.2 | Kelp
+        ---
+        Cicada      | 90.1 | 91.2 | Kelp
+        Large       |      |      |
+    """)
+    assert [paths(table)[value][0] for value in ("70.1", "80.1", "90.1")] == [
+        ("Ant with a Long Name", "Coral Reef"),
+        ("Bee", "Kelp"),
+        ("Cicada Large", "Kelp"),
+    ]
+
+
 def test_a_row_of_second_scores_in_brackets_is_kept():
     table = sketch("Model | EM | F1\n---\n Ant | 70.1 | 71.2\n | (68.4) | (69.5)")
     assert list(paths(table)) == ["70.1", "71.2", "68.4", "69.5"]
