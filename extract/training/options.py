@@ -12,7 +12,7 @@ class TrainingOptions:
     """Leaderboards to know besides those of the labels."""
     encoder: str | None = None
     layers: int = 3
-    lessons: int = 57_000
+    lessons: int = 9_000
     """The most pairs that SC-DM is fine-tuned on. DocTAET-TDM gets a third as many."""
     seed: int = 0
     device: str = "auto"
