@@ -31,8 +31,8 @@ class Doubt:
 
 
 _CLOSEST_CALL = 0.3
-OPEN_BOARDS = Doubt(16, 0.08, 0.9)
-OPEN_PAIRS = Doubt(64, 0.07, 0.9)
+OPEN_BOARDS = Doubt(8, 0.11, 0.6)
+OPEN_PAIRS = Doubt(24, 0.11, 0.6)
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,8 @@ class TreeSettings:
     learning_rate: float
     column_share: float = 0.3
     least_rows: int = 60
+    rising: bool = False
+    """A larger value of a column never lowers the logit."""
 
 
 def fit_linear(papers: Sequence[Rows]) -> Linear:
@@ -94,10 +96,12 @@ def adapted(base: Trees, papers: Sequence[Rows]) -> Trees:
 def fit_trees(
     papers: Sequence[Rows], settings: TreeSettings, start: str | Trees | None = None
 ) -> Trees:
-    """With `start`, the trees learn a correction to the logits in that column or of those trees."""
+    """With `start`, the trees learn a correction to the logits of those trees, or to those in that
+    column, which they then do not see."""
     features, targets, weights = _stacked(papers)
     base = start if isinstance(start, Trees) else None
     start_logits = features[start] if isinstance(start, str) else base and base.logits(features)
+    features = features.only([name for name in features.names if name != start])
     parts = np.repeat([paper.part for paper in papers], [len(paper.targets) for paper in papers])
     parameters = {
         "objective": "binary",
@@ -114,6 +118,8 @@ def fit_trees(
         "seed": 0,
         "verbosity": -1,
     }
+    if settings.rising:
+        parameters["monotone_constraints"] = [1] * len(features.names)
     everything = lightgbm.Dataset(
         features.values,
         targets,
