@@ -9,7 +9,7 @@ import numpy as np
 
 from kg.extract.assembly.naming import Namer
 from kg.extract.assembly.scales import Conversion
-from kg.extract.assembly.verdicts import Verdict, in_linked_series, in_named_series
+from kg.extract.assembly.verdicts import Verdict, in_linked_series, in_named_series, in_new_series
 from kg.extract.document import Document
 from kg.extract.interpretation import Claim
 from kg.extract.linking.decisions import LIKELY, Decisions, Link, winners
@@ -36,12 +36,23 @@ class TableResults:
         for cell, series in enumerate(self.view.series.tolist()):
             members[series].append(cell)
         for series, cells in members.items():
-            links = self.decisions.candidates.get(series, [])
+            links = self._by_split(self.decisions.candidates.get(series, []), cells[0])
             if links and links[0].confidence >= LIKELY:
                 for link in winners(links, self.knowledge):
                     yield from self._linked(cells, link, links)
             else:
                 yield from self._named(cells, links)
+
+    def _by_split(self, links: list[Link], cell: int) -> list[Link]:
+        """People often enter dev scores on a test leaderboard, and the ranker has learned that.
+        Among the likely leaderboards, one that is named for the series' split comes first."""
+        split, entries = self.claims[cell].split, self.knowledge.names.entries
+
+        def fits(link: Link) -> bool:
+            named = named_split(entries[link.board].leaderboard) or "test"
+            return link.confidence >= LIKELY and named == split
+
+        return sorted(links, key=fits, reverse=True)
 
     def _linked(self, cells: list[int], link: Link, rivals: list[Link]) -> Iterator[Placed]:
         """The ranker found an own result in the series, so all of it is on that leaderboard."""
@@ -60,9 +71,12 @@ class TableResults:
         second = self._second(link, links)
         if board is None:
             entry = self.namer.discovered(named)
-            for cell in cells:
-                claim = self.claims[cell]
-                verdict = Verdict(claim.role, claim.confidence, "no known leaderboard fits")
+            claims = [self.claims[cell] for cell in cells]
+            values = [
+                self.document.tables[c.table].cells[c.cell].value or Decimal(0) for c in claims
+            ]
+            verdicts = in_new_series(claims, values, lower_is_better=entry.direction == "lower")
+            for cell, verdict in zip(cells, verdicts, strict=True):
                 yield self._result(cell, entry, Conversion(), verdict, second)
             return
         entry = self.knowledge.names.entries[board]

@@ -1,6 +1,8 @@
 """Weighs the ranker's opinion of a cell against the rules' reading of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from kg.extract.interpretation import Claim
 from kg.extract.linking.decisions import LIKELY
@@ -9,8 +11,8 @@ from kg.ontology.records import Role
 SURE_ROLE = 0.85
 DISPUTED = 0.75
 """The most confidence that a result gets when ranker and rules disagree on it."""
-LEAST_FOR_FURTHER_MODEL = 0.3
-LEAST_FOR_NAMED_RESULT = 0.3
+LEAST_FOR_FURTHER_MODEL = 0.4
+LEAST_FOR_NAMED_RESULT = 0.4
 SURE_CLAIM = 0.8
 
 
@@ -47,3 +49,22 @@ def in_named_series(claim: Claim, own: float, *, by_user: bool) -> Verdict:
     if claim.role != "own" or (own >= LEAST_FOR_NAMED_RESULT and claim.confidence >= SURE_CLAIM):
         return Verdict(claim.role, min(claim.confidence, DISPUTED), reason)
     return Verdict("own", own, reason)
+
+
+def in_new_series(
+    claims: Sequence[Claim], values: Sequence[Decimal], *, lower_is_better: bool
+) -> list[Verdict]:
+    """The rules decide alone. What they most often take for an own model wrongly is an ablation:
+    a lesser variant beside the best one, or a row of a table that compares with no other work."""
+    own = [(v, c.model) for v, c in zip(values, claims, strict=True) if c.role == "own"]
+    best = min if lower_is_better else max
+    top = best((value for value, _ in own), default=None)
+    leaders = {model for value, model in own if value == top}
+    compared = any(claim.role in ("baseline", "evaluated") for claim in claims)
+
+    def verdict(claim: Claim) -> Verdict:
+        doubted = claim.role == "own" and not (compared and claim.model in leaders)
+        confidence = min(claim.confidence, DISPUTED) if doubted else claim.confidence
+        return Verdict(claim.role, confidence, "no known leaderboard fits")
+
+    return list(map(verdict, claims))

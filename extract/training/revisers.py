@@ -44,7 +44,7 @@ def fit_revisers(
 
 def _fit(papers: Sequence[Rows]) -> Trees:
     """A training paper is ranked by one booster, and a new paper by the mean of all. The former's
-    logits drift, the more so where the classifiers are asked, and that is not the answers' doing."""
+    logits drift, most of all in the close calls, and that is not the answers' doing."""
     blind = [replace(paper, features=_blind(paper.features)) for paper in papers]
     drift = fit_trees(blind, _DRIFT, "logit")
     settled = []
