@@ -1,5 +1,6 @@
 """The leaderboards that a reviewer can name: those of the store, and of the model's catalogue."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
@@ -23,6 +24,9 @@ from kg.review.scores import full_iri
 
 if TYPE_CHECKING:
     from kg.extract.settings import Settings
+
+_NO_SUBSET = re.compile(r"\b(single|ensembles?|models?|test|dev|val(id|idation)?|set)\b", re.I)
+"""Words in brackets that speak of the system or the split."""
 
 
 def label(name: LeaderboardName) -> str:
@@ -56,7 +60,10 @@ class KnownBoards:
     def likely(self, name: LeaderboardName) -> LeaderboardName | None:
         """The most used one in the catalogue that a paper may have meant by this name."""
         dataset = _stem(name.dataset)
+        subset = loose(_NO_SUBSET.sub("", name.dataset.partition("(")[2]))
         for stem, entry in self._by_measure.get(_measure(name), ()):
+            if subset not in loose(entry.dataset):  # PACS (Art) is only a part of PACS.
+                continue
             # SQuAD may be SQuAD1.1, but CIFAR-10 is never CIFAR-100.
             rest = stem.removeprefix(dataset)
             is_version = rest != stem and rest[:1].isdigit() and not dataset[-1:].isdigit()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, get_args
 
+from kg.ontology.catalog_graph import UNSPECIFIED_TASK
 from kg.ontology.identity import is_self_reference, loose
 from kg.review.index import Overview
 from kg.review.standings import Entry, Standing, shown_score
@@ -63,8 +64,12 @@ def findable(overview: Overview, aliases: Mapping[str, Collection[str]]) -> Iter
         names = [paper.title, *paper.identifiers]
         found = _summed_up(overview, entries, names, texts, kind="paper", name=paper.title, **about)
         years = [paper.date[:4]] if paper.date else []
-        newest = tuple(-ord(digit) for digit in paper.date or "\0")
+        newest = tuple(-ord(digit) for digit in (paper.date or "").ljust(len("YYYY-MM-DD")))
         yield Findable(found.hit, names, texts, found.tasks, years, paper.has_code, newest)
+
+
+def is_unspecified(task: str) -> bool:
+    return task.lower() == UNSPECIFIED_TASK
 
 
 @lru_cache(maxsize=1 << 17)
@@ -117,8 +122,9 @@ def _summed_up(
     papers = [overview.papers[iri] for iri in {entry.paper for entry in entries}]
     heads = (overview.boards[overview.boards[b].ranking] for b in {e.board for e in entries})
     tasks = sorted({board.name.task for board in heads})
+    named = [task for task in tasks if not is_unspecified(task)]
     summed = {
-        "about": ", ".join(tasks[:3]) if hit["kind"] != "task" else "",
+        "about": ", ".join(named[:3]) if hit["kind"] != "task" else "",
         "papers": len(papers),
         "results": len(entries),
         "reviewed": sum(entry.reviewed for entry in entries),

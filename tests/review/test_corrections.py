@@ -147,6 +147,7 @@ def test_a_whole_column_moves_in_one_correction(graph, reviewer):
         (("SQuAD (single model)", "Exact Match"), ("SQuAD1.1", "EM")),
         (("CIFAR-10", "Acc"), None),
         (("SQuAD dev", "EM"), None),
+        (("CIFAR-100 (Animals)", "Acc"), None),
     ],
 )
 def test_a_likely_match_has_the_same_dataset_measure_and_split(graph, named, meant):

@@ -38,6 +38,20 @@ def test_facets_narrow_the_hits_and_count_the_other_choices(client):
     assert (found["total"], found["facets"]["year"]) == (2, {"2019": 3, "2020": 2, "2021": 1})
 
 
+def test_a_bare_year_and_an_unspecified_task_come_last(serve):
+    unplaced = [result("Net", "50.0", task="Unspecified", dataset=name) for name in ("A", "B")]
+    client = serve(
+        [
+            record(1, result("Net", "80.0"), *unplaced, date="2018"),
+            record(2, result("Net", "81.0"), date="2018-12"),
+        ]
+    )
+    assert names(client, kind="paper")[1] == ["Made-up Paper 2", "Made-up Paper 1"]
+    assert client.get("/api/search?kind=model").json()["hits"][0]["about"] == "Question Answering"
+    page = client.get("/").text
+    assert page.index("<span>Question Answering") < page.index("<span>Unspecified")
+
+
 def test_what_another_program_writes_shows_at_once(client, tmp_path):
     assert names(client, q="newcomer")[1] == []
     with open_store(tmp_path / "store") as other:

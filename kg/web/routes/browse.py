@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from kg.review.scores import NotFoundError
-from kg.web.findable import model_key
+from kg.web.findable import is_unspecified, model_key
 from kg.web.rendering import Paging, page, parameters
 from kg.web.search import Found, SearchQuery
 from kg.web.site import CurrentSite, Site
@@ -27,7 +27,10 @@ def search(site: CurrentSite, query: Annotated[SearchQuery, Query()]) -> Found:
 def search_page(request: Request, site: Site) -> Response:
     query, index = parameters(request, SearchQuery), site.search
     found = index.find(query)
-    tasks = sorted(found.facets["task"].items(), key=lambda item: (item[0] != query.task, -item[1]))
+    tasks = sorted(
+        found.facets["task"].items(),
+        key=lambda item: (item[0] != query.task, is_unspecified(item[0]), -item[1]),
+    )
     return page(
         request,
         "search.html",

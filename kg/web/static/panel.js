@@ -90,6 +90,7 @@ export function fitPictures(within) {
   for (const sheet of within.querySelectorAll(".sheet")) {
     const svg = sheet.firstElementChild;
     svg.style.setProperty("--points", svg.viewBox.baseVal.width);
+    svg.style.setProperty("--shape", svg.viewBox.baseVal.width / svg.viewBox.baseVal.height);
     svg.querySelector("image").onerror = () => complain(new Error("the page could not be drawn"));
     const mark = svg.querySelector(".mark")?.getBoundingClientRect();
     if (!mark) continue;
