@@ -4,12 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
 from kg.extract.assembly.naming import Namer
 from kg.extract.assembly.scales import Conversion
-from kg.extract.assembly.verdicts import Verdict, in_linked_series, in_named_series, in_new_series
+from kg.extract.assembly.verdicts import (
+    Verdict,
+    in_linked_series,
+    in_named_series,
+    in_new_series,
+    leading,
+)
 from kg.extract.document import Document
 from kg.extract.interpretation import Claim
 from kg.extract.linking.decisions import LIKELY, Decisions, Link, winners
@@ -71,19 +78,38 @@ class TableResults:
         second = self._second(link, links)
         if board is None:
             entry = self.namer.discovered(named)
-            claims = [self.claims[cell] for cell in cells]
-            values = [
-                self.document.tables[c.table].cells[c.cell].value or Decimal(0) for c in claims
-            ]
-            verdicts = in_new_series(claims, values, lower_is_better=entry.direction == "lower")
-            for cell, verdict in zip(cells, verdicts, strict=True):
+            for cell, leads in zip(cells, self._leading(cells, entry), strict=True):
+                verdict = in_new_series(self.claims[cell], leads=leads)
                 yield self._result(cell, entry, Conversion(), verdict, second)
             return
         entry = self.knowledge.names.entries[board]
-        for cell, conversion in zip(cells, self._conversions(cells, board), strict=True):
+        vacant = (
+            board not in self._linked_boards
+            and self.namer.support(board, self.decisions.boards) >= LIKELY
+            and named.split is not None
+        )
+        for cell, conversion, leads in zip(
+            cells, self._conversions(cells, board), self._leading(cells, entry), strict=True
+        ):
             own = link.cells.get(cell, 0.0) if link else 0.0
-            verdict = in_named_series(self.claims[cell], own, by_user=entry.origin == "user")
+            verdict = in_named_series(
+                self.claims[cell], own, by_user=entry.origin == "user", plain=vacant and leads
+            )
             yield self._result(cell, entry, conversion, verdict, second)
+
+    @cached_property
+    def _linked_boards(self) -> set[int]:
+        return {
+            link.board
+            for links in self.decisions.candidates.values()
+            if links[0].confidence >= LIKELY
+            for link in winners(links, self.knowledge)
+        }
+
+    def _leading(self, cells: list[int], entry: CatalogEntry) -> list[bool]:
+        claims = [self.claims[cell] for cell in cells]
+        values = [self.document.tables[c.table].cells[c.cell].value or Decimal(0) for c in claims]
+        return leading(claims, values, lower_is_better=entry.direction == "lower")
 
     def _second(self, chosen: Link | None, links: list[Link]) -> str:
         rival = next((link for link in links if link is not chosen), None)

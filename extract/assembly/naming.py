@@ -13,18 +13,30 @@ from kg.ontology.records import CatalogEntry
 UNSPECIFIED_TASK = "Unspecified"
 _LEAST_SUPPORT = 0.3
 _SPLIT_SUFFIX = re.compile(r"[ (-]+(test|dev|val|validation)( set)?\)?$", re.IGNORECASE)
+_FIRST_VERSION = re.compile(r"(?<=[a-z])[ -]?(v1(\.\d)?|1\.\d)$", re.IGNORECASE)
+"""Until there is a second version, papers name a dataset without any."""
 _SPLIT_PREFIX = re.compile(r"^(test|dev|val|validation) ", re.IGNORECASE)
 
 
 class Namer:
     def __init__(self, entries: Sequence[CatalogEntry]) -> None:
         self._entries = entries
-        self._by_names = defaultdict[tuple[str, str], list[int]](list)
+        self._by_names = defaultdict[tuple[str, str], dict[int, None]](dict)
         for number, entry in enumerate(entries):
             given = entry.origin == "user"
-            for dataset in (entry.dataset, *(entry.aliases if given else ())):
+            unversioned = _FIRST_VERSION.sub("", _SPLIT_SUFFIX.sub("", entry.dataset))
+            for dataset in (entry.dataset, unversioned, *(entry.aliases if given else ())):
                 for metric in (entry.metric, *(entry.metric_aliases if given else ())):
-                    self._by_names[_key(dataset, metric)].append(number)
+                    self._by_names[_key(dataset, metric)][number] = None
+
+    def support(self, number: int, boards: Mapping[int, float]) -> float:
+        """A paper that competes on one split of a dataset is about the task of the others too."""
+        entry = self._entries[number]
+        return max(
+            boards.get(other, 0)
+            for other in self._by_names[_key(entry.dataset, entry.metric)]
+            if self._entries[other].task == entry.task
+        )
 
     def known(self, named: Claim | StatedScore, support: Mapping[int, float]) -> int | None:
         """The entry with this dataset and metric that fits the split, and then the paper, best.
@@ -40,7 +52,9 @@ class Namer:
         found = [
             number
             for number in self._namesakes(named)
-            if self._entries[number].origin == "user" or support.get(number, 0) >= _LEAST_SUPPORT
+            if self._entries[number].origin == "user"
+            or (self.support(number, support) if named.split else support.get(number, 0))
+            >= _LEAST_SUPPORT
         ]
         return max(found, key=fit, default=None)
 
@@ -59,7 +73,7 @@ class Namer:
         )
 
     def _namesakes(self, named: Claim | StatedScore) -> list[int]:
-        return self._by_names.get(_key(named.dataset or "", named.metric or ""), [])
+        return list(self._by_names.get(_key(named.dataset or "", named.metric or ""), ()))
 
 
 def _key(dataset: str, metric: str) -> tuple[str, str]:

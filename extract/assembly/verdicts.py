@@ -41,30 +41,32 @@ def in_linked_series(claim: Claim, own: float, series: float) -> Verdict:
     return Verdict("own", min(of_series, DISPUTED) if further else own, reason)
 
 
-def in_named_series(claim: Claim, own: float, *, by_user: bool) -> Verdict:
-    """The paper competes on the leaderboard that the headers name, but the ranker doubts them."""
+def in_named_series(claim: Claim, own: float, *, by_user: bool, plain: bool) -> Verdict:
+    """The paper competes on the leaderboard that the headers name, but the ranker doubts them.
+
+    A `plain` case is the best own model, on a stated split, where no series has been linked."""
     reason = "the table names this dataset and metric"
     if by_user:
         return Verdict(claim.role, claim.confidence, reason)
-    if claim.role != "own" or (own >= LEAST_FOR_NAMED_RESULT and claim.confidence >= SURE_CLAIM):
+    backed = plain or own >= LEAST_FOR_NAMED_RESULT
+    if claim.role != "own" or (backed and claim.confidence >= SURE_CLAIM):
         return Verdict(claim.role, min(claim.confidence, DISPUTED), reason)
     return Verdict("own", own, reason)
 
 
-def in_new_series(
+def in_new_series(claim: Claim, *, leads: bool) -> Verdict:
+    """The rules decide alone. What they most often take wrongly for an own model is an ablation."""
+    doubted = claim.role == "own" and not leads
+    confidence = min(claim.confidence, DISPUTED) if doubted else claim.confidence
+    return Verdict(claim.role, confidence, "no known leaderboard fits")
+
+
+def leading(
     claims: Sequence[Claim], values: Sequence[Decimal], *, lower_is_better: bool
-) -> list[Verdict]:
-    """The rules decide alone. What they most often take for an own model wrongly is an ablation:
-    a lesser variant beside the best one, or a row of a table that compares with no other work."""
+) -> list[bool]:
+    """Which claims of a series are of its best own model, if it compares that with other work."""
     own = [(v, c.model) for v, c in zip(values, claims, strict=True) if c.role == "own"]
-    best = min if lower_is_better else max
-    top = best((value for value, _ in own), default=None)
+    top = (min if lower_is_better else max)((value for value, _ in own), default=None)
     leaders = {model for value, model in own if value == top}
     compared = any(claim.role in ("baseline", "evaluated") for claim in claims)
-
-    def verdict(claim: Claim) -> Verdict:
-        doubted = claim.role == "own" and not (compared and claim.model in leaders)
-        confidence = min(claim.confidence, DISPUTED) if doubted else claim.confidence
-        return Verdict(claim.role, confidence, "no known leaderboard fits")
-
-    return list(map(verdict, claims))
+    return [compared and claim.role == "own" and claim.model in leaders for claim in claims]

@@ -26,6 +26,7 @@ _SETTING_NAME = re.compile(
     re.IGNORECASE,
 )
 _TRAINED = re.compile(r"train(?:ed|ing(?! set))|pre-?train", re.IGNORECASE)
+_ALONE_OR_TOGETHER = re.compile(r"(?:single|ensemble)(?:[- ]models?)?", re.IGNORECASE)
 _TICKS = {"✓": "yes", "✔": "yes", "√": "yes", "✗": "no", "✘": "no", "×": "no"}
 _CONDITION_KEYS = {
     "extra data": re.compile(r"extra|external|additional", re.IGNORECASE),
@@ -111,6 +112,10 @@ def read_header(
             subject.kind = "difference"
     elif condition := _condition(header):
         _add_condition(subject, *condition)
+    elif _tells_ensembles_apart(header):
+        _read_known(header, subject, named)
+        if lexicon.ENSEMBLE.search(label.text):
+            subject.conditions["ensemble"] = "yes"
     elif qualifier := lexicon.METRIC_QUALIFIER.fullmatch(label.rest or label.text):
         _read_known(header, subject, named)
         named.qualifiers.append(qualifier_name(qualifier[1]))
@@ -120,6 +125,14 @@ def read_header(
         _read_known(header, subject, named)
         if label.rest and not label.is_difference and label.text not in level.short_metrics:
             _read_rest(header, subject, named, paper, is_along=is_along)
+
+
+def _tells_ensembles_apart(header: Header) -> bool:
+    """`Single` is a subset beside `Multiple`, but not beside `Ensemble`."""
+    label, level = header
+    return bool(_ALONE_OR_TOGETHER.fullmatch(label.rest)) and any(
+        lexicon.ENSEMBLE.search(other) for other in level.labels
+    )
 
 
 def _is_mistaken_subset(label: Label, level: Level) -> bool:

@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from kg.extract.assembly.verdicts import DISPUTED, in_linked_series, in_new_series
+from kg.extract.assembly.verdicts import DISPUTED, in_linked_series, in_new_series, leading
 from kg.extract.interpretation import Claim
 
 
@@ -15,8 +15,8 @@ def claim(model, role):
 def confidences(*rows, lower_is_better=False):
     claims = [claim(model, role) for model, role, _ in rows]
     values = [Decimal(value) for _, _, value in rows]
-    verdicts = in_new_series(claims, values, lower_is_better=lower_is_better)
-    return [verdict.confidence for verdict in verdicts]
+    leads = leading(claims, values, lower_is_better=lower_is_better)
+    return [in_new_series(c, leads=x).confidence for c, x in zip(claims, leads, strict=True)]
 
 
 @pytest.mark.parametrize(

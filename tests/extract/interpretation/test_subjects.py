@@ -231,3 +231,9 @@ def test_columns_that_read_the_same_lose_confidence():
 def test_an_impossible_percentage_loses_confidence():
     found = claims(table("Accuracy on CIFAR-10.", "Model | Acc.\n-\nEgret | 70.1\nOurs | 752.4"))
     assert found["752.4"].confidence < 0.5 < found["70.1"].confidence
+
+
+def test_single_and_ensemble_columns_are_conditions_and_no_subsets():
+    found = own_row("Results on SQuAD.", "Single Model*2 | Ensemble*2", "EM | F1 | EM | F1")
+    assert {claim.dataset for claim in found} == {"SQuAD"}
+    assert [claim.conditions for claim in found[1:3]] == [{}, {"ensemble": "yes"}]
