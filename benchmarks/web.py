@@ -2,7 +2,7 @@
 
     python -m benchmarks.web [--keep FOLDER]
 
-The stores are those of `benchmarks.graph`. Both servers run at once and are asked in turn, so that
+The results are those of `benchmarks.graph`. Both servers run at once and are asked in turn, so that
 other work on the machine weighs on them alike. Times are medians, by the clock, over HTTP.
 """
 
@@ -21,10 +21,12 @@ from pathlib import Path
 from statistics import median
 from threading import Event
 
+import pyoxigraph
 import requests
 
-from benchmarks.graph import SIZES, build
-from kg.graph import open_store
+from benchmarks.graph import SIZES, records
+from kg.graph import IN_MEMORY, open_store
+from kg.loaders.embedded import EmbeddedStore
 from kg.ontology.iris import Iris
 from kg.ontology.records import LeaderboardName
 
@@ -45,6 +47,20 @@ PAGES: dict[str, Callable[[int], str]] = {
     "search, all papers fit": lambda n: f"?q=made-up+paper&year={2015 + n % 10}",
     "leaderboard, 100 rows": _leaderboard,
 }
+
+
+def build(folder: Path, size: int) -> None:
+    """In memory and then in bulk, which is quicker than a transaction for each batch."""
+    if (folder / "lock").exists():
+        return
+    folder.mkdir(parents=True)
+    with open_store(IN_MEMORY) as graph:
+        graph.add_all(records(size))
+        assert isinstance(graph.store, EmbeddedStore)
+        graph.store.snapshot(folder / "db")
+    # Or else the upload, as the first write, would wait for all that was loaded to be compacted.
+    pyoxigraph.Store(str(folder / "db")).optimize()
+    open_store(folder).close()
 
 
 @contextmanager
