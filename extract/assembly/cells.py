@@ -86,7 +86,6 @@ class TableResults:
         vacant = (
             board not in self._linked_boards
             and self.namer.support(board, self.decisions.boards) >= LIKELY
-            and named.split is not None
         )
         for cell, conversion, leads in zip(
             cells, self._conversions(cells, board), self._leading(cells, entry), strict=True

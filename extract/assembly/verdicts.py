@@ -44,7 +44,7 @@ def in_linked_series(claim: Claim, own: float, series: float) -> Verdict:
 def in_named_series(claim: Claim, own: float, *, by_user: bool, plain: bool) -> Verdict:
     """The paper competes on the leaderboard that the headers name, but the ranker doubts them.
 
-    A `plain` case is the best own model, on a stated split, where no series has been linked."""
+    A `plain` case is the best own model, on a leaderboard to which no series has been linked."""
     reason = "the table names this dataset and metric"
     if by_user:
         return Verdict(claim.role, claim.confidence, reason)

@@ -136,3 +136,15 @@ def test_an_unreadable_file_gives_a_record_with_an_error(tmp_path, content):
 def test_the_default_model_is_small_and_knows_ten_thousand_leaderboards():
     assert sum(path.stat().st_size for path in DEFAULT_MODEL.iterdir()) <= 25_000_000
     assert len(read_model_catalog(DEFAULT_MODEL)[0]) > 10_000
+
+
+def test_a_test_column_stays_on_its_dataset_when_the_text_has_the_word_drop(tmp_path):
+    rows = (
+        r"SpanNet (Reed, 2016) & 70.0 & 70.3",
+        r"Heron (ours) & \textbf{75.6} & \textbf{75.9}",
+    )
+    body = "We test question answering on SQuAD. Without attention, we see a drop in F1. " * 3
+    body += table("Results on SQuAD.", "Model & Dev F1 & Test F1", *rows)
+    record = kg.extract_paper(paper(tmp_path, body), min_confidence=0.01)
+    assert not any("DROP" in board.dataset for board in record.leaderboards)
+    assert {r.dataset[:5] for r in record.results} == {"SQuAD"}
