@@ -66,6 +66,12 @@ class Section:
     text: str
     """Running text, without tables and captions."""
     page: int | None = None
+    """Where the section starts."""
+    page_turns: tuple[tuple[int, int], ...] = ()
+    """Each further page, after the place in `text` at which it starts."""
+
+    def page_at(self, place: int) -> int | None:
+        return next((page for at, page in reversed(self.page_turns) if at <= place), self.page)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

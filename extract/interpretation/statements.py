@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from kg.extract.document import Document
+from kg.extract.document import Document, Section
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.citations import without_citations
 from kg.extract.interpretation.claims import StatedScore
@@ -65,14 +65,15 @@ def stated_scores(document: Document, vocabulary: Vocabulary) -> list[StatedScor
     """Each score once, where it is first stated. Gains and other people's scores are left out."""
     paper = PaperContext(document, vocabulary)
     first_page = 1 if any(section.page for section in document.sections) else None
-    passages = [(document.abstract, first_page, 1.0)]
-    passages += [
-        (s.text, s.page, 0.8) for s in document.sections if not _ELSEWHERE.search(s.heading)
-    ]
+    passages = [(Section(heading="", text=document.abstract, page=first_page), 1.0)]
+    passages += [(s, 0.8) for s in document.sections if not _ELSEWHERE.search(s.heading)]
     found: dict[tuple[str, Decimal], StatedScore] = {}
-    for text, page, weight in passages:
-        for sentence in sentences(text) if _HAS_SCORE.search(text) else ():
-            if len(sentence) <= _LONGEST_SENTENCE and _HAS_SCORE.search(sentence):
+    for section, weight in passages:
+        place = 0
+        for sentence in sentences(section.text) if _HAS_SCORE.search(section.text) else ():
+            if len(sentence) <= _LONGEST_SENTENCE and (number := _HAS_SCORE.search(sentence)):
+                place = max(place, section.text.find(sentence[:-1], place))
+                page = section.page_at(place + number.end())
                 for score in _read_sentence(sentence, page, weight, paper):
                     found.setdefault((score.dataset, score.value), score)
     return list(found.values())

@@ -19,6 +19,7 @@ from kg.extract.readers.pdf.legibility import check_legible, has_little_text
 from kg.extract.readers.pdf.references import read_links, read_references
 from kg.extract.readers.pdf.sections import (
     joined,
+    page_turns,
     split_passages,
     take_abstract,
     without_furniture,
@@ -63,7 +64,12 @@ def read_pdf(path: Path | str) -> Document:
     abstract = take_abstract(passages)
     has_headings = len(passages) > 1
     sections = tuple(
-        Section(heading=passage.heading, text=joined(passage.lines), page=passage.page)
+        Section(
+            heading=passage.heading,
+            text=joined(passage.lines),
+            page=passage.page,
+            page_turns=page_turns(passage.lines, passage.page),
+        )
         for passage in passages
         if not passage.is_bibliography
         and (passage.heading or passage.lines)

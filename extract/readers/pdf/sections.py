@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from kg.extract.readers.pdf.text import TextLine
 
@@ -57,6 +58,18 @@ def joined(lines: list[TextLine]) -> str:
             pieces.append(" ")
         pieces.append(line.text)
     return "".join(pieces)
+
+
+def page_turns(lines: list[TextLine], first: int | None) -> tuple[tuple[int, int], ...]:
+    """Where each page after the first starts in the joined lines, to within a hyphen."""
+    turns, place = [], 0
+    for page, group in groupby(lines, key=lambda line: line.page):
+        if place or page != first:
+            turns.append((place, page))
+        on_page = list(group)
+        text = joined(on_page)
+        place += len(text) + (-1 if text.endswith("-") else 1)
+    return tuple(turns)
 
 
 def _is_broken_link(word: str, rest: str) -> bool:

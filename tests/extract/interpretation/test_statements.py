@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from kg.extract.document import Section
 from kg.extract.interpretation import stated_scores
 from tests.extract.interpretation.papers import ABSTRACT, VOCABULARY, paper
 
@@ -59,3 +62,11 @@ def test_a_score_keeps_its_sentence_model_split_and_unit():
     (score,) = stated(sentence)
     assert (score.sentence, score.model, score.split) == (sentence, "WrenNet", "test")
     assert (score.printed, score.unit, score.task) == ("91.2%", "%", "Image Classification")
+
+
+def test_a_sentence_has_its_own_page_and_not_that_of_its_heading():
+    first = "WrenNet achieves 91.2% accuracy on CIFAR-10. "
+    text = first + "On SQuAD, we obtain an F1 of 80.2."
+    section = Section(heading="Results", text=text, page=3, page_turns=((len(first), 4),))
+    found = stated_scores(replace(paper(), sections=(section,)), VOCABULARY)
+    assert [(score.printed[:4], score.page) for score in found] == [("91.2", 3), ("80.2", 4)]
