@@ -58,7 +58,7 @@ def build(folder: Path, size: int) -> None:
         graph.add_all(records(size))
         assert isinstance(graph.store, EmbeddedStore)
         graph.store.snapshot(folder / "db")
-    # Or else the upload, as the first write, would wait for all that was loaded to be compacted.
+    # Or else the upload, as the first write, would start the compaction of all that was loaded.
     pyoxigraph.Store(str(folder / "db")).optimize()
     open_store(folder).close()
 
