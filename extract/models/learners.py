@@ -31,7 +31,9 @@ class Linear:
     bias: float
 
     def logits(self, columns: Features | dict[str, Floats]) -> Floats:
-        return floats(sum(columns[name] * w for name, w in self.weights.items()) + self.bias)
+        """A missing value counts as zero, as it did in fitting."""
+        terms = (np.nan_to_num(columns[name]) * w for name, w in self.weights.items())
+        return floats(sum(terms) + self.bias)
 
     def to_json(self) -> dict[str, Any]:
         return {"weights": self.weights, "bias": self.bias}

@@ -148,3 +148,11 @@ def test_a_test_column_stays_on_its_dataset_when_the_text_has_the_word_drop(tmp_
     record = kg.extract_paper(paper(tmp_path, body), min_confidence=0.01)
     assert not any("DROP" in board.dataset for board in record.leaderboards)
     assert {r.dataset[:5] for r in record.results} == {"SQuAD"}
+
+
+def test_a_users_leaderboard_gets_its_scores_though_none_is_known_for_it():
+    solar = SAMPLES.parent / "solar-cells"
+    labels = [line.split("\t") for line in (solar / "labels.tsv").read_text("utf-8").splitlines()]
+    expected = {(row[2], row[3], row[4]) for row in labels if row[0] == "juniper"}
+    record = kg.extract_paper(solar / "papers" / "juniper.tex", catalog=solar / "catalog.tsv")
+    assert expected and expected <= own(record)
