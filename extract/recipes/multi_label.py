@@ -107,7 +107,7 @@ def _bags(texts: Sequence[str]) -> Bags:
 
 
 def _vectors(texts: Sequence[str], hashes: NDArray[np.uint32], idf: Floats) -> Sparse:
-    vocabulary = TermMatrix(hashes, csr_array((0, len(hashes)), dtype=np.float32))
+    vocabulary = TermMatrix(hashes, csr_array(np.zeros((0, len(hashes)), np.float32)))
     return unit_rows(vocabulary.columns(_bags(texts)) * idf)
 
 

@@ -24,14 +24,16 @@ Facet = Literal["task", "year", "code", "reviewed"]
 
 
 class SearchQuery(BaseModel):
-    q: str = Field("", max_length=1_000, description="Words, or their beginnings.")
-    kind: Kind | None = Field(None, description="By default, the kind that fits best.")
-    task: str | None = Field(None, description="Only with results on this task.")
-    year: str | None = Field(None, description="Only with results of this year.")
-    code: bool = Field(False, description="Only with results from a paper that links to code.")
-    reviewed: bool = Field(False, description="Only with reviewed results.")
-    page: int = Field(1, ge=1)
-    size: int = Field(30, ge=1, le=1_000, description="Hits on a page.")
+    q: str = Field(default="", max_length=1_000, description="Words, or their beginnings.")
+    kind: Kind | None = Field(default=None, description="By default, the kind that fits best.")
+    task: str | None = Field(default=None, description="Only with results on this task.")
+    year: str | None = Field(default=None, description="Only with results of this year.")
+    code: bool = Field(
+        default=False, description="Only with results from a paper that links to code."
+    )
+    reviewed: bool = Field(default=False, description="Only with reviewed results.")
+    page: int = Field(default=1, ge=1)
+    size: int = Field(default=30, ge=1, le=1_000, description="Hits on a page.")
 
 
 @dataclass(frozen=True)

@@ -186,7 +186,7 @@ def leaderboard_names(
     """Leaderboards of the store and of the catalogue whose names hold these words."""
     hits = site.search.find(SearchQuery(q=q, kind="leaderboard", size=MAX_SUGGESTIONS)).hits
     stored = {(h.about, h.name, h.metric or ""): h.new for h in hits}
-    listed = [tuple(entry.leaderboard) for entry in site.boards.search(q)[:MAX_SUGGESTIONS]]
+    listed = [(e.task, e.dataset, e.metric) for e in site.boards.search(q)[:MAX_SUGGESTIONS]]
     names = dict.fromkeys([*(name for name, new in stored.items() if not new), *listed, *stored])
     return [Suggestion(*name, in_store=name in stored) for name in names]
 
