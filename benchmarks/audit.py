@@ -21,7 +21,8 @@ from typing import Any
 import pypdfium2
 from PIL import Image, ImageDraw, ImageFont
 
-ROLES = ("own", "evaluated")
+from kg.ontology.ranking import RANKED_ROLES
+
 SCALE = 2.0  # pixels a point
 SIDE, CAPTION = 80, 80  # points around a table; its caption may stand above or below
 
@@ -47,7 +48,7 @@ def draw_results(files: Sequence[Path], count: int, seed: int) -> list[Draw]:
                 (Path(record["source"]), result)
                 for record in map(json.loads, lines)
                 for result in record["results"]
-                if result["role"] in ROLES
+                if result["role"] in RANKED_ROLES
             ]
         # A generator of its own, so that a file's sample does not depend on the other files.
         for index in sorted(random.Random(seed).sample(range(len(pool)), min(count, len(pool)))):

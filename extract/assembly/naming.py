@@ -25,7 +25,7 @@ class Namer:
         for number, entry in enumerate(entries):
             given = entry.origin == "user"
             unversioned = _FIRST_VERSION.sub("", _SPLIT_SUFFIX.sub("", entry.dataset))
-            for dataset in (entry.dataset, unversioned, *(entry.aliases if given else ())):
+            for dataset in {entry.dataset, unversioned, *(entry.aliases if given else ())}:
                 for metric in (entry.metric, *(entry.metric_aliases if given else ())):
                     self._by_names[_key(dataset, metric)][number] = None
 
