@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 import torch
 
-from kg.batch.garbage import collect_seldom
+from kg.batch.memory import collect_seldom
 from kg.extract.document import Document
 from kg.extract.evaluation.corpus import LabelledPaper, read_corpus
 from kg.extract.evaluation.scoring import Prediction, measure

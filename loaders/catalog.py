@@ -7,6 +7,7 @@ from rdflib import Literal, URIRef
 
 from kg.loaders.updates import batches
 from kg.ontology.catalog_graph import (
+    altered_by,
     derived_triples,
     entry_triples,
     mentioned_nodes,
@@ -83,13 +84,17 @@ class StoredCatalog:
         self, added: Mapping[URIRef, CatalogEntry], unused: set[URIRef]
     ) -> tuple[list[Triple], list[Triple]]:
         """The triples to remove and to add for the nodes that these entries mention."""
-        changed = [*added.values(), *self.entries(unused)]
-        nodes = {node for entry in changed for node in mentioned_nodes(entry, self._iris)}
-        nodes |= self._sharing_a_ranking(changed)
+        graph, iris, removed = self._iris.catalog_graph, self._iris, self.entries(unused)
+        mentioned = {node for entry in added.values() for node in mentioned_nodes(entry, iris)}
+        said = set(self._store.triples(graph, mentioned))
+        nodes = {node for entry in added.values() for node in altered_by(entry, said, iris)}
+        nodes |= {node for entry in removed for node in mentioned_nodes(entry, iris)}
+        nodes |= self._sharing_a_ranking([*added.values(), *removed])
         relevant = self._mentioning(nodes) - unused
         entries = {*self.entries(relevant), *added.values()}
-        wanted = set(derived_triples(entries, nodes, self._iris))
-        present = set(self._store.triples(self._iris.catalog_graph, nodes))
+        wanted = set(derived_triples(entries, nodes, iris))
+        present = {triple for triple in said if triple[0] in nodes}
+        present.update(self._store.triples(graph, nodes - mentioned))
         return list(present - wanted), list(wanted - present)
 
     def _mentioning(self, nodes: Iterable[URIRef]) -> set[URIRef]:

@@ -10,6 +10,7 @@ import threading
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 
 import pyoxigraph
@@ -18,8 +19,8 @@ from rdflib import URIRef
 from kg.loaders.turns import Turns
 from kg.loaders.updates import update_operations
 from kg.ontology.errors import KgError, UsageError
-from kg.ontology.store import Answer, Change
-from kg.ontology.terms import Triple, from_oxigraph, triple_from_oxigraph
+from kg.ontology.store import Answer, Change, Patch, Replace
+from kg.ontology.terms import Triple, from_oxigraph, nquads, triple_from_oxigraph
 
 PATIENCE_SECONDS = 30.0
 WATCH_SECONDS = 0.05
@@ -77,14 +78,41 @@ class EmbeddedStore:
         return [URIRef(name) for name in names if name.startswith(prefix)]
 
     def write(self, changes: Sequence[Change]) -> None:
-        if update := ";\n".join(step for change in changes for step in update_operations(change)):
-            with self.hold(write=True):
-                self._writes += 1
-                self._open().update(update)
+        if not any(isinstance(c, Replace) or c.remove or c.add for c in changes):
+            return
+        with self.hold(write=True):
+            self._writes += 1
+            database, changes = self._open(), list(self._without_idle_drops(changes))
+            additions = [c for c in changes if isinstance(c, Patch) and not c.remove]
+            # Either way is one transaction, but N-Quads parse in far less time and memory.
+            if len(additions) == len(changes):
+                lines = BytesIO()
+                for patch in additions:
+                    lines.writelines(line.encode() for line in nquads(patch.add, patch.graph))
+                self._unflushed += lines.tell()
+                lines.seek(0)
+                database.load(lines, pyoxigraph.RdfFormat.N_QUADS)
+            else:
+                update = ";\n".join(step for c in changes for step in update_operations(c))
                 self._unflushed += len(update)
-                if self._unflushed > MAX_UNFLUSHED_CHARACTERS:
-                    self._unflushed = 0
-                    self._open().flush()
+                database.update(update)
+            if self._unflushed > MAX_UNFLUSHED_CHARACTERS:
+                self._unflushed = 0
+                database.flush()
+
+    def _without_idle_drops(self, changes: Sequence[Change]) -> Iterator[Change]:
+        """One DROP makes Oxigraph look up every triple of the update, which fills its caches and
+        gets slower as the store grows."""
+        touched = set[URIRef]()
+        for change in changes:
+            is_new = change.graph not in touched and not self._open().contains_named_graph(
+                pyoxigraph.NamedNode(change.graph)
+            )
+            touched.add(change.graph)
+            if is_new and isinstance(change, Replace):
+                yield Patch(change.graph, add=change.triples)
+            else:
+                yield change
 
     def load(self, quads: Iterable[pyoxigraph.Quad]) -> None:
         """Fast, but not all or nothing: for a scratch store."""

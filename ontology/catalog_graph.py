@@ -127,6 +127,23 @@ def derived_triples(
             yield from describe(node, {**_dataset(whole), **_labels(whole, ())})
 
 
+def altered_by(entry: CatalogEntry, present: Collection[Triple], iris: Iris) -> Iterator[URIRef]:
+    """The nodes whose description may change with one more entry.
+
+    A task, dataset or metric of which the entry says nothing new stays as it is, however strong
+    the other entries are. That saves reading the thousands that mention `Accuracy`."""
+    nodes = mentioned_nodes(entry, iris)
+    directed = {(node, KG.direction, way) for node in nodes for way in DIRECTIONS.values()}
+    with_direction = {triple[0] for triple in directed if triple in present}
+    for triple in derived_triples([entry], nodes, iris):
+        is_silent = triple[1:] == (KG.direction, DIRECTIONS[None]) and triple[0] in with_direction
+        if triple[1:] == (RDF.type, KG.Leaderboard) or not (triple in present or is_silent):
+            yield triple[0]
+    # The average of a benchmark is part of itself. That has no triple, but may overrule one.
+    if entry.part_of and iris.dataset(entry.part_of) == iris.dataset(entry.dataset):
+        yield iris.dataset(entry.dataset)
+
+
 def _implied(entries: Iterable[CatalogEntry]) -> Iterator[CatalogEntry]:
     """A leaderboard that another is ranked with exists, even if no paper brought its entry."""
     for entry in entries:

@@ -158,6 +158,11 @@ def ntriples(triples: Iterable[Triple]) -> str:
     return "".join(f"{triple_text(triple)} .\n" for triple in triples)
 
 
+def nquads(triples: Iterable[Triple], graph: URIRef) -> Iterator[str]:
+    end = f" {term_text(graph)} .\n"
+    return (triple_text(triple) + end for triple in triples)
+
+
 def digest(*parts: object, length: int = 12) -> str:
     text = "\0".join(map(str, parts))
     return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:length]

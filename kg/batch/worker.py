@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-from kg.batch.garbage import collect_seldom
+from kg.batch.memory import collect_seldom, return_free_memory
 from kg.ontology.errors import KgError
 
 IDLE_SECONDS = 900
@@ -66,6 +66,7 @@ def serve() -> None:
         except KgError as error:
             send("refusal", error)
         faulthandler.cancel_dump_traceback_later()
+        return_free_memory()
 
 
 def _receive(pipe: IO[bytes], tasks: SimpleQueue[Any]) -> None:

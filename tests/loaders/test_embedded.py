@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,6 +11,7 @@ from kg.graph import open_store
 from kg.loaders.embedded import EmbeddedStore
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.namespaces import KG, RDF
+from kg.ontology.records import LeaderboardName
 from kg.ontology.store import Replace
 from kg.ontology.terms import to_term
 from tests.made_up import QA, entry, imported, library, quads, record, result, store_of
@@ -43,6 +45,46 @@ def test_the_graph_does_not_depend_on_the_order_of_loading():
         assert quads(graph) == expected
     graph.remove("2001.00003")
     assert quads(graph) == quads(store_of(*twins[:2]))
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_entries_that_disagree_give_one_catalogue_whether_added_singly_or_together(seed):
+    choose = random.Random(seed).choice
+
+    def paper(number):
+        name = {
+            "task": choose(["Parsing", "parsing"]),
+            "dataset": choose(["Tide", "TIDE", "Tide (easy)"]),
+            "metric": choose(["Fit", "FIT"]),
+        }
+        stated = entry(
+            name,
+            direction=choose([None, None, "higher", "lower"]),
+            metric_kind=choose(["quality", "quality", "speed"]),
+            aliases=choose([(), ("Tide",), ("TD",)]),
+            metric_aliases=choose([(), ("FIT",), ("F",)]),
+            part_of=choose([None, "Tide", "Sea", "SEA"]),
+            ranked_with=choose([None, None, LeaderboardName("PARSING", "sea", "fit")]),
+            papers=choose([0, 2]),
+            origin=choose(["discovered", "model", "user"]),
+        )
+        return record(number, result("A", "1", **name), catalog=[stated])
+
+    papers, graph = [paper(number) for number in range(1, 7)], store_of()
+    for known, each in enumerate(papers, 1):
+        graph.add(each)
+        assert quads(graph) == quads(store_of(*papers[:known]))
+
+
+def test_a_new_leaderboard_does_not_read_the_others_of_its_task_and_metric(monkeypatch):
+    def paper(number):
+        return record(number, result("A", "1", dataset=f"Tide {number}"))
+
+    graph, read = store_of(*map(paper, range(1, 30))), []
+    entries = graph.papers.catalog.entries
+    monkeypatch.setattr(graph.papers.catalog, "entries", lambda n: read.extend(n) or entries(n))
+    graph.add(paper(30))
+    assert read == []
 
 
 @pytest.mark.parametrize("number", range(5))

@@ -38,11 +38,12 @@ def build(
     report: batch.ReportOption = None,
 ) -> None:
     """Extract the results of papers and load them into a store. Running it again resumes."""
-    from kg.batch.garbage import collect_seldom
+    from kg.batch.memory import collect_seldom, keep_heap_small
     from kg.batch.runs import Batch
     from kg.cli.batch_progress import run_view
 
     collect_seldom()
+    keep_heap_small()
     inputs = batch.inputs_beside(paths, report)
     with (
         Batch(

@@ -60,7 +60,7 @@ def extract(
     report: batch.ReportOption = None,
 ) -> None:
     """Find the results that papers report."""
-    from kg.batch.garbage import collect_seldom
+    from kg.batch.memory import collect_seldom
     from kg.batch.outcomes import Outcome
     from kg.batch.runs import Batch
     from kg.cli.batch_progress import run_view
