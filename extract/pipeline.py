@@ -10,7 +10,6 @@ from kg.extract.assembly.statements import stated_results
 from kg.extract.document import Document
 from kg.extract.interpretation import Claim, Vocabulary, code_urls, interpret, stated_scores
 from kg.extract.linking.decisions import Thresholds, decide
-from kg.extract.linking.false_friends import without_false_friends
 from kg.extract.linking.knowledge import Knowledge, Names
 from kg.extract.linking.linker import Ranking, rank
 from kg.extract.linking.revision import Answers, ask, revised
@@ -70,7 +69,6 @@ class Extractor:
             ranking = revised(
                 view, ranking, analysis.answers, knowledge.names, self._bundle.revisers
             )
-        ranking = without_false_friends(view, ranking, self.entries)
         decisions = decide(view, ranking, self._thresholds)
         cells = TableResults(document, analysis.claims, view, decisions, knowledge, self._namer)
         placed = [found for found in cells if (found[0].confidence or 0) >= least]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -39,16 +39,23 @@ class TableResults:
     namer: Namer
 
     def __iter__(self) -> Iterator[Placed]:
-        members = defaultdict[int, list[int]](list)
-        for cell, series in enumerate(self.view.series.tolist()):
-            members[series].append(cell)
-        for series, cells in members.items():
-            links = self._by_split(self.decisions.candidates.get(series, []), cells[0])
+        for cells, links in self._series:
             if links and links[0].confidence >= LIKELY:
                 for link in winners(links, self.knowledge):
                     yield from self._linked(cells, link, links)
             else:
                 yield from self._named(cells, links)
+
+    @cached_property
+    def _series(self) -> list[tuple[list[int], list[Link]]]:
+        """The cells of each series, and its leaderboards, the best first."""
+        members = defaultdict[int, list[int]](list)
+        for cell, series in enumerate(self.view.series.tolist()):
+            members[series].append(cell)
+        return [
+            (cells, self._by_split(self.decisions.candidates.get(series, []), cells[0]))
+            for series, cells in members.items()
+        ]
 
     def _by_split(self, links: list[Link], cell: int) -> list[Link]:
         """People often enter dev scores on a test leaderboard, and the ranker has learned that.
@@ -71,7 +78,12 @@ class TableResults:
     def _named(self, cells: list[int], links: list[Link]) -> Iterator[Placed]:
         """The ranker is unsure, or knows no such leaderboard, so the paper's words decide."""
         cells = [cell for cell in cells if self.claims[cell].is_score]
-        if not cells or not ((named := self.claims[cells[0]]).dataset and named.metric):
+        if not cells:
+            return
+        named = self.claims[cells[0]]
+        if named.is_own_setup and (title := self.document.paper.title):
+            named = replace(named, dataset=f"Own setup of “{title}”")
+        if not (named.dataset and named.metric):
             return
         board = self.namer.known(named, self.decisions.boards)
         link = next((link for link in links if link.board == board), None)
@@ -100,8 +112,8 @@ class TableResults:
     def _linked_boards(self) -> set[int]:
         return {
             link.board
-            for links in self.decisions.candidates.values()
-            if links[0].confidence >= LIKELY
+            for _, links in self._series
+            if links and links[0].confidence >= LIKELY
             for link in winners(links, self.knowledge)
         }
 

@@ -26,7 +26,7 @@ class Verdict:
 def in_linked_series(claim: Claim, own: float, series: float) -> Verdict:
     """`own` is the ranker's confidence in this cell, and `series` that in the best beside it."""
     of_series = min(series, claim.role_confidence)
-    if own >= LIKELY:
+    if own >= LIKELY and not claim.is_reference:
         reason = f"the ranker takes it for a main result on this leaderboard ({own:.2f})"
         if claim.role == "own":
             return Verdict("own", max(own, of_series), reason)

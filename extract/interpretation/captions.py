@@ -193,9 +193,11 @@ class Caption:
         """Where the caption has several metrics: each with its datasets, or as that of the rest."""
         clauses = []
         for clause in _CLAUSES.split(self.text):
-            if len(metrics := self._metrics_in(clause)) == 1:
-                names = {mention.name for mention in self._paper.datasets.find(clause)}
-                clauses.append((metrics[0], names, not names and bool(_THE_REST.search(clause))))
+            metrics = self._metrics_in(clause)
+            names = {mention.name for mention in self._paper.datasets.find(clause)}
+            is_default = not names and bool(_THE_REST.search(clause))
+            if len(metrics) == 1 or names:
+                clauses += [(metric, names, is_default) for metric in metrics]
         is_telling = len({metric for metric, _, _ in clauses}) > 1
         return clauses if is_telling and any(names for _, names, _ in clauses) else []
 

@@ -43,7 +43,13 @@ def take_citation(text: str, references: Mapping[str, str]) -> tuple[str, bool, 
 def without_citations(text: str) -> str:
     if not _MAY_CITE.search(text):
         return text
-    return _KEYS.sub("", _IN_BRACKETS.sub("", text))
+    return _KEYS.sub("", _IN_BRACKETS.sub(_unless_edition, text))
+
+
+def _unless_edition(match: re.Match[str]) -> str:
+    """`(CoNLL 2012)` only looks like a citation."""
+    is_acronym = match["author"][-2:].isupper() and match.start("year") == match.end("author") + 1
+    return match[0] if is_acronym else ""
 
 
 def citation_at(text: str, position: int, references: Mapping[str, str]) -> tuple[bool, str | None]:

@@ -20,11 +20,15 @@ class Claim:
     model_label: str = ""
     """The header text that `model` was read from."""
     role: Role = "baseline"
+    is_reference: bool = False
+    """Humans, an oracle, chance or a rerun: never the paper's own model."""
     citation: str | None = None
     """First author and year, as in `Devlin 2019`."""
     task: str | None = None
     dataset: str | None = None
     metric: str | None = None
+    is_own_setup: bool = False
+    """A loss or a speed that is measured on no named dataset, and so holds only in this paper."""
     part_of: str | None = None
     """The benchmark of which `dataset` is a subset or an average."""
     split: Split | None = None

@@ -57,7 +57,8 @@ def _borrow_by_scores(readings: list[Reading], firm: set[Subject]) -> None:
                 and _may_be_same(reading.subject, other.subject)
             ]
     for subject, others in echoes.items():
-        if len({(_name(other.dataset), _name(other.metric)) for other in others}) == 1:
+        is_sole = len({(_name(other.dataset), _name(other.metric)) for other in others}) == 1
+        if is_sole and not _are_other_subsets(subject, others[0]):
             _adopt(subject, others[0])
 
 
@@ -74,6 +75,11 @@ def _may_be_same(weak: Subject, firm: Subject) -> bool:
         and weak.split in (None, firm.split)
         and weak.kind != "difference"
     )
+
+
+def _are_other_subsets(weak: Subject, firm: Subject) -> bool:
+    """In large tables, a score recurs by chance. The headers `nl` and `it` show that it did."""
+    return bool(weak.subsets and firm.subsets) and set(weak.subsets).isdisjoint(firm.subsets)
 
 
 def _is_printed(guess: Guess | None) -> bool:

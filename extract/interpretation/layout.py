@@ -14,6 +14,7 @@ from kg.extract.interpretation.text import name_key
 
 _LEAST_MODEL_EVIDENCE = 0.5
 _FIRM_MODEL_EVIDENCE = 3.0
+_MOSTLY = 0.5
 
 
 @dataclass(slots=True)
@@ -53,6 +54,7 @@ def find_layout(table: Table, paper: PaperContext) -> Layout:
     for line in (*rows.values(), *columns.values()):
         for header in line.path:
             header.level.lines += 1
+    _clear_misplaced_heading(list(levels.values()))
     evidence = {
         level: model_evidence(level, paper)
         - 5.0 * (level.axis == "row" and 2 * level.lines < len(rows))
@@ -73,6 +75,19 @@ def find_layout(table: Table, paper: PaperContext) -> Layout:
     certainty = _certainty(models, evidence, paper) if models else 0.8
     lines = list(rows.values()), list(columns.values())
     return Layout(table, caption, *lines, axis, bool(models), certainty)
+
+
+def _clear_misplaced_heading(levels: list[Level]) -> None:
+    """`Dataset` in the corner often heads the columns to its right, and not the rows below."""
+
+    def datasets(level: Level) -> float:
+        return sum(bool(label.dataset) for label in level.labels.values()) / len(level.labels)
+
+    if any(level.axis == "column" and datasets(level) >= _MOSTLY for level in levels):
+        for level in levels:
+            is_headed = level.axis == "row" and lexicon.DATASET_HEADING.fullmatch(level.heading)
+            if is_headed and level.is_innermost and not datasets(level):
+                level.heading = ""
 
 
 def _certainty(models: Level, evidence: dict[Level, float], paper: PaperContext) -> float:

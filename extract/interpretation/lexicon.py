@@ -90,7 +90,7 @@ SIZE_WORD = re.compile(r"tiny|small|medium|base|large|big|huge|full|single|ensem
 PLAIN_BASELINE = _whole(r"baselines?|vanilla|^standard|^original|^base$|source[ -]only|^none$")
 REMOVAL = re.compile(
     r"(?<![a-z])(?:w/o|w\.o\.?|wo/|w\\o|without|remov(?:e|ing)|no|minus|replac\w+)(?![a-z])|"
-    r"^-+ ?[a-z]|\(-\s?[a-z]",
+    r"^-+ ?(?!(?:single|ensemble) model)[a-z]|\(-\s?[a-z]",
     re.IGNORECASE,
 )
 CONTINUATION = re.compile(r"\(?(?:\+|-+ ?[a-z]|w/|w\.o?\.? |with |without |↪|↳|└|⊕)", re.I)
@@ -145,7 +145,8 @@ HYPERPARAMETER = re.compile(
 )
 STATISTICS_CAPTION = _whole(
     r"statistics?|stats|hyper-?parameters?(?! (?:analysis|sensitivity|study))|"
-    r"^overview of|parameters used|(?:inference|training|experimental) settings? (?:for|of|used)|"
+    r"^overview of|parameters used|(?:training|tuning) settings?\.?$|"
+    r"(?:inference|training|experimental) settings? (?:for|of|used)|"
     r"^distribution of|^(?:related|existing) (?:\w+ )?(?:data ?sets|benchmarks)|data mixture|"
     r"(?:summary|overview|details|description|characteristics|mixture|composition|sizes?|list)"
     r" of (?:\w+ ){0,4}(?:data ?sets?|corpus|corpora|benchmarks?|data)|data ?sets? used|"

@@ -8,6 +8,10 @@ from kg.ontology.metrics import Mention, find_measures, main_measure, metric_wor
 
 _TOP_K = re.compile(r"(?:(?:acc|accuracy) (?:@ |top )|top )(\d+)(?: acc| accuracy)?")
 _TOP_K_ERROR = re.compile(r"top (\d+) (?:err|errors?|error rates?)|(?:err|error) top (\d+)")
+_REGION_AP = re.compile(
+    r"ap (?:(?P<early>50|75) )?(?:(?P<box>bb?|b?box)|mk|mask|m(?= 50| 75))"
+    r"(?: (?P<late>50|75|[sml]))?"
+)
 _JOINERS = {"BLEU": "-", "ROUGE": "-", "AP": ""}
 _ORDINARY_WORDS = re.compile(
     r"\b(?:maps?|sad|mad|ate|comet|spice|hits?(?!@| ?\d)|returns?|rewards?|success(?! rate)|"
@@ -70,6 +74,9 @@ def metric_name(text: str) -> str:
         return f"Top-{match[1]} Accuracy"
     if match := _TOP_K_ERROR.fullmatch(spaced):
         return f"Top-{match[1] or match[2]} Error"
+    if match := _REGION_AP.fullmatch(spaced):
+        cutoff = (match["early"] or match["late"] or "").upper()
+        return f"{'box' if match['box'] else 'mask'} AP{cutoff}"
     mentions = find_measures(text)
     if not mentions or mentions[0].start or len({m.measure for m in mentions}) > 1:
         return text

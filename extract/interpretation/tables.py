@@ -31,6 +31,8 @@ _EVEN = 0.5
 _CORROBORATION = 0.35
 _DIFFERENCE = 0.55
 """The header of a gain seldom says in which metric."""
+_OWN_SETUP = 0.75
+_SETUP_SHARE = 0.15
 _PERCENTAGES = frozenset(
     {"Accuracy", "F1", "Precision", "Recall", "mAP", "AP", "mIoU", "AUC", "BLEU", "Exact Match"}
 )
@@ -46,6 +48,7 @@ class _Column:
     direction: Direction | None
     metric_kind: MetricKind
     is_percentage: bool
+    is_own_setup: bool
     certainty: float
     reasons: tuple[str, ...]
 
@@ -97,7 +100,14 @@ def _read_cells(
 def _claims(layout: Layout, readings: list[Reading], paper: PaperContext) -> Iterator[Claim]:
     across = {index: line for line in layout.score_lines for index in line.cells}
     lines = {reading.subject: across[reading.position] for reading in readings}
-    columns = {s: _describe(s, line, layout.caption, paper) for s, line in lines.items()}
+    roles = {reading.entrant.role for reading in readings}
+    compares = layout.has_models and ({"own", "baseline"} <= roles or "evaluated" in roles)
+    # Among the 57 games of Atari, `Time Pilot` is no speed.
+    on_setup = compares and _SETUP_SHARE * len(lines) <= sum(map(_needs_no_dataset, lines))
+    columns = {
+        subject: _describe(subject, line, layout.caption, paper, on_setup=on_setup)
+        for subject, line in lines.items()
+    }
     conditions = _conditions(readings, across, dict(layout.table.notes))
     identities = [
         (entrant.name, entrant.citation, columns[subject].key, *given.items())
@@ -123,10 +133,12 @@ def _claims(layout: Layout, readings: list[Reading], paper: PaperContext) -> Ite
             model=entrant.name,
             model_label=entrant.label,
             role=entrant.role,
+            is_reference=entrant.is_reference and entrant.role == "baseline",
             citation=entrant.citation,
             task=column.task,
             dataset=subject.dataset.name if subject.dataset else None,
             metric=subject.metric.name if subject.metric else None,
+            is_own_setup=column.is_own_setup and entrant.name is not None,
             part_of=subject.part_of,
             split=subject.split,
             kind=kind,
@@ -140,7 +152,9 @@ def _claims(layout: Layout, readings: list[Reading], paper: PaperContext) -> Ite
         )
 
 
-def _describe(subject: Subject, line: Line, caption: Caption, paper: PaperContext) -> _Column:
+def _describe(
+    subject: Subject, line: Line, caption: Caption, paper: PaperContext, *, on_setup: bool
+) -> _Column:
     dataset, metric = subject.dataset, subject.metric
     name = metric.name if metric else ""
     kind = metric_kind(name)
@@ -151,19 +165,30 @@ def _describe(subject: Subject, line: Line, caption: Caption, paper: PaperContex
         are_whole = all("." not in cell.text for cell in line.cells.values())
         if are_whole and "header" not in metric.source:
             certainty *= _MAYBE_COUNTS
+        certainty *= 1.0 if kind == "quality" else _NOT_QUALITY
+    is_own_setup = on_setup and _needs_no_dataset(subject)
+    if is_own_setup and metric:
+        certainty = metric.certainty * _OWN_SETUP
     return _Column(
         (dataset and dataset.name, name, subject.split, subject.kind),
         paper.vocabulary.task(dataset.name.partition(" (")[0], name) if dataset else None,
         subject.arrow or metric_direction(name) or caption.direction or line.direction_of_bolding,
         kind,
         is_percentage=bool(measure and measure.name in _PERCENTAGES),
-        certainty=certainty * (1.0 if kind == "quality" else _NOT_QUALITY),
+        is_own_setup=is_own_setup,
+        certainty=certainty,
         reasons=tuple(
             f"{part} from the {guess.source}"
             for part, guess in (("dataset", dataset), ("metric", metric))
             if guess
         ),
     )
+
+
+def _needs_no_dataset(subject: Subject) -> bool:
+    if subject.dataset or not subject.metric or not subject.is_score:
+        return False
+    return subject.metric.name == "Loss" or metric_kind(subject.metric.name) == "speed"
 
 
 def _corroborated(dataset: Guess, metric: Guess, subject: Subject, paper: PaperContext) -> float:

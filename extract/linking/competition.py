@@ -11,6 +11,13 @@ from kg.extract.linking.terms import Floats, floats
 from kg.extract.linking.view import PaperView, numbered
 from kg.extract.models.learners import probability
 
+_OF_BEST_PAIR = (
+    *("cell_logit", "fit", "name_evidence", "both_named", "dataset_table", "metric_loose_headers"),
+    *("in_range", "above_median", "series_surprise", "value_labelled", "cell_other_board"),
+    *("number_cutoff_extra", "number_variant_conflict", "table_share", "board_other_series"),
+    *("cell.own", "cell.line_best", "cell.table_baselines", "cell.table_place", "cell.line_size"),
+)
+
 
 def pair_competition(
     view: PaperView, boards: Boards, pairs: Pairs, logits: Floats, knowledge: Knowledge
@@ -113,9 +120,20 @@ def board_outcome(
     return Features.beside(
         boards.features,
         Features.of(len(top), linked_sum=total, linked_lead=lead, linked_best=top.max(initial=0)),
+        _of_best_pairs(boards, pairs, logits),
         board_competition(boards, top, knowledge, "linked"),
         board_competition(boards, shortlist, knowledge, "listed"),
     )
+
+
+def _of_best_pairs(boards: Boards, pairs: Pairs | None, logits: Floats) -> Features:
+    """Why each leaderboard's best cell fits. Missing for a leaderboard without any."""
+    values = np.full((len(boards.ids), len(_OF_BEST_PAIR)), np.nan, np.float32)
+    if pairs is not None:
+        order = np.argsort(-logits, kind="stable")
+        board, first = np.unique(pairs.board[order], return_index=True)
+        values[board] = pairs.features.rows(order[first]).only(_OF_BEST_PAIR).values
+    return Features(tuple(f"best_{name}" for name in _OF_BEST_PAIR), values)
 
 
 def _board_best(boards: Boards, pairs: Pairs, values: Floats) -> Floats:

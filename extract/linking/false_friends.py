@@ -2,23 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from kg.extract.linking.linker import Ranking
-from kg.extract.linking.terms import floats
+from kg.extract.linking.terms import Flags
 from kg.extract.linking.view import PaperView
 from kg.ontology.records import CatalogEntry
 
 _ACRONYM = re.compile(r"([A-Z]{3,})(?i:[ -](?:test|dev|val|validation))?")
 _WORD = re.compile(r"[A-Za-z]+")
-_RULED_OUT = -30
 
 
-def without_false_friends(
-    view: PaperView, ranking: Ranking, entries: Sequence[CatalogEntry]
-) -> Ranking:
+def false_friends(view: PaperView, entries: Sequence[CatalogEntry]) -> Flags:
     """The rankers ignore case, so to them a paper in which accuracy may drop mentions DROP."""
     written = set(_WORD.findall(view.prose))
     labels = " ".join([view.title, *(text for texts in view.labels for text in texts)])
@@ -31,9 +26,4 @@ def without_false_friends(
             return False
         return any(word.startswith(acronym[1].lower()) for word in written)
 
-    false = np.array([is_false(entries[board]) for board in ranking.boards], bool)
-    return replace(
-        ranking,
-        board_logits=floats(np.where(false, _RULED_OUT, ranking.board_logits)),
-        pair_logits=floats(np.where(false[ranking.board], _RULED_OUT, ranking.pair_logits)),
-    )
+    return np.array(list(map(is_false, entries)), bool)

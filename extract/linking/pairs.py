@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from kg.extract.linking.features import Features, share
 from kg.extract.linking.knowledge import Facet, Knowledge
+from kg.extract.linking.numbers import number_signals
 from kg.extract.linking.shortlist import Boards, surprise
 from kg.extract.linking.terms import Floats, Indices, floats
 from kg.extract.linking.view import PaperView
@@ -69,6 +70,7 @@ def match(
         signals[f"{name}_place"] = profiles.compare(view.series_places, items)[0][
             view.series[cells]
         ]
+    signals |= number_signals(view, context, boards.ids, knowledge.names)
     return signals | _value_signals(view, cells, boards.ids, knowledge)
 
 
@@ -146,6 +148,9 @@ def _value_signals(
         "complement": floats(complement),
         "outside_range": floats(outside),
         "from_median": floats(distance),
+        "series_from_median": floats(
+            np.abs(_log(view.cells["series_typical"][cells, None] * factor) - middle)
+        ),
         "above_median": floats((here - middle) * names.direction[boards]),
         "spreads_from_median": floats(distance / (high - low + 0.02)),
         "nearness": floats(np.nan_to_num(np.exp(-4 * distance), nan=0.5)),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kg.extract.linking.false_friends import false_friends
 from kg.extract.linking.features import Features, Groups, best
 from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.pairs import Pairs, match, pair_features
@@ -37,6 +38,7 @@ def first_candidates(view: PaperView, knowledge: Knowledge, pruner: Linear) -> B
     boards = survey(view, knowledge)
     scores = pruner.logits(boards.features)
     kept = SURVEY_CUT.of(scores)
+    kept = kept[~false_friends(view, [knowledge.names.entries[n] for n in boards.ids[kept]])]
     return compared(boards.rows(kept), scores[kept], view, knowledge)
 
 

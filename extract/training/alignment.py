@@ -14,7 +14,8 @@ from kg.ontology.records import LeaderboardName
 
 IGNORED = -1
 _AS_GOOD_WITHIN = 0.5
-_LEAST_SUPPORT_FOR_SHORT_VALUES = 1.6
+_LEAST_SUPPORT = np.array([1.6, 1.6, 1.6, 0.9, -np.inf])
+"""By a value's significant digits. The fewer it has, the more often it recurs by chance."""
 _TELLING_DIGITS = 3
 
 
@@ -106,7 +107,7 @@ def _matching(view: PaperView, score: Decimal, complement: Flags | None) -> Flag
 
 
 def _best_supported(view: PaperView, matching: Flags, support: Floats) -> Flags:
-    telling = view.cells["digits"] >= _TELLING_DIGITS
-    believable = matching & (telling | (support >= _LEAST_SUPPORT_FOR_SHORT_VALUES))
+    digits = view.cells["digits"].astype(np.int64).clip(max=len(_LEAST_SUPPORT) - 1)
+    believable = matching & (support >= _LEAST_SUPPORT[digits])
     least = float(support[believable].max(initial=-np.inf)) - _AS_GOOD_WITHIN
     return believable & (support >= least)

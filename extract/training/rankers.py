@@ -30,9 +30,9 @@ from kg.extract.training.steps import Steps
 
 SHORTLIST_TREES = TreeSettings(rounds=220, leaves=63, learning_rate=0.08)
 CELL_TREES = TreeSettings(rounds=200, leaves=63, learning_rate=0.08)
-PAIR_TREES = TreeSettings(rounds=420, leaves=63, learning_rate=0.06, column_share=0.2)
-TABLE_TREES = TreeSettings(rounds=280, leaves=47, learning_rate=0.045, column_share=0.2)
-BOARD_TREES = TreeSettings(rounds=200, leaves=31, learning_rate=0.05)
+PAIR_TREES = TreeSettings(rounds=560, leaves=63, learning_rate=0.05, column_share=0.2)
+TABLE_TREES = TreeSettings(rounds=360, leaves=47, learning_rate=0.035, column_share=0.2)
+BOARD_TREES = TreeSettings(rounds=360, leaves=31, learning_rate=0.03)
 _PAPERS_FOR_PRUNERS = 700
 _FOLDS_WITH_UNSEEN_LEADERBOARDS = 4
 """These folds are offered their own new leaderboards, as a user's catalogue file would do."""

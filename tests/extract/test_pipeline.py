@@ -156,3 +156,13 @@ def test_a_users_leaderboard_gets_its_scores_though_none_is_known_for_it():
     expected = {(row[2], row[3], row[4]) for row in labels if row[0] == "juniper"}
     record = kg.extract_paper(solar / "papers" / "juniper.tex", catalog=solar / "catalog.tsv")
     assert expected and expected <= own(record)
+
+
+def test_a_speed_on_no_dataset_is_ranked_within_its_paper(tmp_path):
+    rows = r"Egret \cite{egret} & 41.5 & 1.92", "Heron (ours) & 23.5 & 1.85"
+    body = table("Cost and fit.", "Model & Latency (ms) & Val. Loss", *rows)
+    setup = "Own setup of “Heron: made-up results”"
+    assert own(kg.extract_paper(paper(tmp_path, body))) == {
+        (setup, "Latency", "23.5"),
+        (setup, "Loss", "1.85"),
+    }

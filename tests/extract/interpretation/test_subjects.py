@@ -237,3 +237,46 @@ def test_single_and_ensemble_columns_are_conditions_and_no_subsets():
     found = own_row("Results on SQuAD.", "Single Model*2 | Ensemble*2", "EM | F1 | EM | F1")
     assert {claim.dataset for claim in found} == {"SQuAD"}
     assert [claim.conditions for claim in found[1:3]] == [{}, {"ensemble": "yes"}]
+
+
+def test_sub_and_superscripts_of_ap_give_its_region_and_cutoff():
+    found = own_row("Results on COCO.", "AP bb | AP b75 | AP 50 mask | AP m50 | AP M")
+    names = ["box AP", "box AP75", "mask AP50", "mask AP50", "APM"]
+    assert [claim.metric for claim in found] == names
+
+
+@pytest.mark.parametrize(
+    ("aside", "dataset"), [("(AIME 2024)", "AIME 2024"), ("(Reed 2024)", None)]
+)
+def test_a_dataset_with_its_year_is_no_citation(aside, dataset):
+    (claim,) = own_row(f"Evaluation on the test set {aside}.", "Accuracy")
+    assert claim.dataset == dataset
+
+
+def test_a_dataset_with_metrics_of_its_own_does_not_get_that_of_the_rest():
+    caption = "For SQuAD, we report EM and F1. For all others, we report accuracy."
+    squad, other = own_row(caption, "SQuAD | CIFAR-10")
+    assert squad.metric in ("Exact Match", "F1") and other.metric == "Accuracy"
+
+
+def test_dataset_in_the_corner_may_head_the_columns():
+    text = "Dataset | CIFAR-10 | ImageNet \n - \n Egret | 41.5 | 42.5 \n Stork | 51.5 | 52.5"
+    claim = claims(table("Accuracy.", text))["52.5"]
+    assert (claim.model_label, claim.dataset) == ("Stork", "ImageNet")
+
+
+def test_a_table_of_training_settings_has_no_scores():
+    assert not own_row("ImageNet fine-tuning settings.", "Stage A | Stage B")[0].is_score
+
+
+@pytest.mark.parametrize(
+    ("caption", "header", "expected"),
+    [
+        ("Cost of inference.", "Latency (ms)", True),
+        ("Scaling.", "Val. Loss", True),
+        ("Cost of inference on ImageNet.", "Latency (ms)", False),
+        ("Main results.", "Accuracy", False),
+    ],
+)
+def test_a_speed_or_loss_without_a_dataset_is_of_the_papers_own_setup(caption, header, expected):
+    assert own_row(caption, header)[0].is_own_setup == expected

@@ -29,7 +29,10 @@ def write_corpus(folder, train=48, dev=20, test=10):
     for number, split in enumerate(["train"] * train + ["dev"] * dev + ["test"] * test):
         dataset, name = DATASETS[number % len(DATASETS)], f"Shore{number}Net"
         models = (r"Gull \cite{gull}", r"Tern \cite{tern}", f"{name} (ours)")
-        scores = [[f"{chance.uniform(x, x + 9):.2f}" for _ in range(2)] for x in (60, 70, 80)]
+        # Papers differ in level, so that a value alone does not tell whose it is.
+        lowest = chance.choice([40, 50, 60])
+        levels = (lowest, lowest + 10, lowest + 20)
+        scores = [[f"{chance.uniform(x, x + 9):.2f}" for _ in range(2)] for x in levels]
         rows = [rf"{model} & {' & '.join(x)} \\" for model, x in zip(models, scores, strict=True)]
         text = _PAPER % {"name": name, "dataset": dataset, "rows": "\n".join(rows)}
         (folder / f"{number}.tex").write_text(text)
