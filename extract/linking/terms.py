@@ -109,6 +109,10 @@ class TermMatrix:
     def with_matrix(self, matrix: Sparse) -> "TermMatrix":
         return TermMatrix(self.hashes, csr_array(matrix).astype(np.float32))
 
+    def without_unused(self) -> "TermMatrix":
+        used = np.unique(self.matrix.indices)
+        return TermMatrix(self.hashes[used], csr_array(self.matrix[:, used]))
+
     def padded(self, rows: int) -> "TermMatrix":
         """With empty rows added, for items of which nothing is known."""
         return TermMatrix(self.hashes, enlarged(self.matrix, rows, len(self.hashes)))

@@ -10,9 +10,10 @@ from kg.ontology.markdown import markdown_text
 
 def write_card(folder: Path, bundle: Bundle, sources: Sources, options: TrainingOptions) -> None:
     manifest = bundle.manifest
-    origin = "Fitted from scratch"
+    origin, inherited = "Fitted from scratch", ""
     if options.start:
         origin = f"Adapted from the model `{options.start.name}`"
+        inherited = " and from those of that model"
     lines = [
         "# Model card",
         "",
@@ -36,6 +37,7 @@ def write_card(folder: Path, bundle: Bundle, sources: Sources, options: Training
         f"{options.lessons // 3:,} pairs (DocTAET-TDM). This folder holds only the changes.",
         f"- A chance of being labelled of {manifest.leaderboard_threshold} for a leaderboard, and "
         f"of {manifest.result_threshold} for a result, is reported as a confidence of 0.5.",
-        "- The catalogue and the statistics derive from the labels, whose licence applies to them.",
+        f"- The catalogue and the statistics derive from the labels{inherited}, whose licence "
+        "applies to them.",
     ]
     (folder / "README.md").write_text("\n".join(lines) + "\n", "utf-8")

@@ -13,10 +13,10 @@ from kg.extract.linking.knowledge import Knowledge, Names
 from kg.extract.linking.linker import Rankers, Ranking, pair_logits, ranking_of, second_pass
 from kg.extract.linking.pairs import Pairs
 from kg.extract.linking.shortlist import Boards, survey
+from kg.extract.linking.statistics import Statistics
 from kg.extract.linking.terms import Floats, floats
 from kg.extract.models.learners import Linear, Trees
 from kg.extract.training.alignment import Alignment
-from kg.extract.training.counting import Contribution, fit_statistics
 from kg.extract.training.examples import Example
 from kg.extract.training.fitting import (
     Rows,
@@ -82,13 +82,13 @@ class _Fitter:
 def fit_rankers(
     examples: Sequence[Example],
     alignments: Sequence[Alignment],
-    contributions: Sequence[tuple[int, Contribution]],
+    statistics_without: Callable[[int], Statistics],
     names: Names,
     steps: Steps,
     start: Rankers | None = None,
 ) -> tuple[Rankers, list[Ranking]]:
     """The rankers, and each example's ranking by those of them that have not seen it."""
-    knowledge = _knowledge_without(contributions, names)
+    knowledge = _knowledge_without(statistics_without, names)
     papers = [
         _Paper(example, alignment, knowledge(example.fold))
         for example, alignment in zip(examples, alignments, strict=True)
@@ -102,12 +102,11 @@ def fit_rankers(
 
 
 def _knowledge_without(
-    contributions: Sequence[tuple[int, Contribution]], names: Names
+    statistics_without: Callable[[int], Statistics], names: Names
 ) -> Callable[[int], Knowledge]:
     @cache
     def knowledge(fold: int) -> Knowledge:
-        others = [contribution for own, contribution in contributions if own != fold]
-        statistics = fit_statistics(others, len(names.entries))
+        statistics = statistics_without(fold)
         seen = statistics.labels.sum(axis=0) > 0
         return Knowledge(names, statistics, seen | (fold < _FOLDS_WITH_UNSEEN_LEADERBOARDS))
 

@@ -22,6 +22,7 @@ from kg.extract.training.card import write_card
 from kg.extract.training.counting import Contribution, fit_statistics
 from kg.extract.training.examples import Example
 from kg.extract.training.fine_tuning import fine_tune
+from kg.extract.training.inheritance import inherit
 from kg.extract.training.lessons import Ranked, cell_lessons, paper_lessons
 from kg.extract.training.options import DEFAULT_ENCODER, TrainingOptions
 from kg.extract.training.rankers import fit_rankers
@@ -139,23 +140,34 @@ def fit_cheap_signals(
     aligned = [(example.view, alignment) for example, alignment in once.values()]
     entries = cataloguing.refined(entries, aligned)
     abbreviations = cataloguing.abbreviations(entries, aligned)
-    for word, known in start.abbreviations.items() if start else ():
-        abbreviations[word] = sorted({*known, *abbreviations.get(word, ())})
+    inheritance = None
+    if start:
+        for word, known in start.abbreviations.items():
+            abbreviations[word] = sorted({*known, *abbreviations.get(word, ())})
+        earlier = Knowledge(Names(start.entries, start.abbreviations), start.statistics)
+        inheritance = steps.once(
+            "inheritance", partial(inherit, entries, aligned, earlier, start.rankers)
+        )
+        entries = inheritance.named(entries, start.entries)
     contributions = [(e.fold, Contribution.of(e.view, a)) for e, a in once.values()]
+
+    def statistics_without(fold: int | None) -> Statistics:
+        counted = fit_statistics([c for own, c in contributions if own != fold], len(entries))
+        return inheritance.added_to(counted) if inheritance else counted
+
     rankers, rankings = steps.once(
         "rankers",
         lambda: fit_rankers(
             examples,
             alignments,
-            contributions,
+            statistics_without,
             Names(entries, abbreviations),
             steps,
             start.rankers if start else None,
         ),
     )
-    statistics = fit_statistics([contribution for _, contribution in contributions], len(entries))
     papers = list(map(Ranked, examples, alignments, rankings))
-    return Fitted(entries, abbreviations, statistics, rankers, papers)
+    return Fitted(entries, abbreviations, statistics_without(None), rankers, papers)
 
 
 def fit_nli(

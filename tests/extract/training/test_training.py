@@ -1,11 +1,13 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import kg
 from kg.cli.main import main
 from kg.extract.models import folder as files
+from kg.extract.models.bundle import Bundle
 from kg.extract.training.options import TrainingOptions
 from kg.extract.training.run import train
 from kg.ontology.errors import KgError
@@ -51,6 +53,19 @@ def test_the_default_model_adapts_to_a_few_papers_of_another_field(tmp_path, cap
     train([few], tmp_path / "model", TrainingOptions(start=files.DEFAULT_MODEL), warnings.append)
     assert measured(capsys, few, "--model", tmp_path / "model")["TDMS"]["f1"] == 100
     assert warnings == ["with fewer than 20 dev papers, the thresholds are not tuned"]
+
+
+def test_a_leaderboard_inherits_from_its_namesake_and_a_new_one_does_not(model, options, tmp_path):
+    few = write_corpus(tmp_path / "few", train=6, dev=0, test=0)
+    labels = (few / "labels.tsv").read_text().replace("Shore Reading", "shore_reading")
+    labels = labels.replace("Tidepool", "TIDE-POOL").replace("Sandbar", "Mudflat")
+    (few / "labels.tsv").write_text(labels)
+    train([few], tmp_path / "model", replace(options, start=model), lambda warning: None)
+    bundle = Bundle.load(tmp_path / "model")
+    papers = bundle.statistics.aligned.tolist()
+    known = {e.dataset: (e.aliases, n) for e, n in zip(bundle.entries, papers, strict=True)}
+    assert known["TIDE-POOL"] == (("Tidepool",), 1 + 8)
+    assert known["Mudflat"] == ((), 1)
 
 
 def test_a_broken_run_resumes_and_ends_in_the_same_model(corpus, options, model, tmp_path):
