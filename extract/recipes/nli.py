@@ -120,8 +120,13 @@ class Nli(Method):
         for paper, digest in readings:
             right = list(map(_triple, trial.labelled(paper)))
             wrong = list(map(_triple, trial.negatives(paper, None, seed)))
-            hypotheses = (right, [*wrong, UNKNOWN]) if right else ([UNKNOWN], wrong)
-            lessons += self._lessons(self.premise(digest), *hypotheses, unbiased, seed)
+            premise = self.premise(digest)
+            if right and unbiased:
+                wrong.append(UNKNOWN)
+            elif right:
+                # Among sampled negatives it would hardly ever be false, and then win everywhere.
+                lessons.append(Lesson(Question(premise, UNKNOWN), False))
+            lessons += self._lessons(premise, right or [UNKNOWN], wrong, unbiased, seed)
         self._tune(self._paper, lessons, "DocTAET-TDM", seed, steps)
         if recipe is Recipe.TDMS_IE:
             self._fit_scores(readings, trial, seed, steps, warn)

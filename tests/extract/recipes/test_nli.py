@@ -163,3 +163,16 @@ def test_a_broken_run_resumes_and_ends_in_the_same_weights(corpus, bert, tmp_pat
     for file in ("doctaet-tdm.npz", "sc-dm.npz"):
         with np.load(tmp_path / "whole" / file) as a, np.load(tmp_path / "broken" / file) as b:
             assert all(np.array_equal(a[name], b[name]) for name in a)
+
+
+def test_unknown_is_taught_as_false_however_few_negatives_are_sampled(
+    bert, corpus, tmp_path, monkeypatch
+):
+    taught = []
+    monkeypatch.setattr(Nli, "_tune", lambda self, model, lessons, *rest: taught.extend(lessons))
+    trainer = RecipeTrainer(
+        Recipe.ORKG_TDM, tuning(bert, negatives=1), 0, "cpu", pytest.fail, lambda items, _: items
+    )
+    train_trials(trainer, Sources.read([corpus], pytest.fail), Protocol.PUBLISHED, 2, 0, tmp_path)
+    unknown = [x.entailed for x in taught if x.question.hypothesis == "Unknown"]
+    assert (unknown.count(True), unknown.count(False)) == (4, 8)
