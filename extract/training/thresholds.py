@@ -14,6 +14,8 @@ from kg.extract.training.examples import Example
 
 _CANDIDATES = np.arange(0.1, 0.61, 0.02).round(2).tolist()
 _NEIGHBOURS = 2
+_AS_GOOD_WITHIN = 0.005
+_STRICTNESS = 0.75
 LEAST_PAPERS_TO_TUNE = 20
 
 _Papers = Sequence[tuple[Example, Ranking]]
@@ -30,10 +32,13 @@ def tune_thresholds(papers: _Papers, knowledge: Knowledge) -> Thresholds:
             Measure("", [tally(x, e) for x, (e, _) in zip(found, papers, strict=True)]).micro.f1
             for found in predictions
         ]
-        # The middle of a plateau carries over to new papers better than its highest point.
+        # A plateau carries over to new papers better than a peak. Its stricter end is chosen,
+        # since a wrong result costs more than a missing one.
         padded = np.pad(scores, _NEIGHBOURS, mode="edge")
-        smooth = np.convolve(padded, np.ones(2 * _NEIGHBOURS + 1), mode="valid")
-        return float(_CANDIDATES[int(np.median(np.flatnonzero(smooth == smooth.max())))])
+        width = 2 * _NEIGHBOURS + 1
+        smooth = np.convolve(padded, np.ones(width) / width, mode="valid")
+        plateau = np.flatnonzero(smooth >= smooth.max() - _AS_GOOD_WITHIN)
+        return float(_CANDIDATES[round(np.quantile(plateau, _STRICTNESS))])
 
     return Thresholds(
         leaderboard=best(lambda found, example: tally_tdm(found, example.labels)),
