@@ -9,6 +9,8 @@ from kg.extract.linking.decisions import LIKELY
 from kg.ontology.records import Role
 
 SURE_ROLE = 0.85
+SURE_BASELINE = 0.9
+"""Cited models, humans and reruns. Where the ranker favours one, it is nearly always wrong."""
 DISPUTED = 0.75
 """The most confidence that a result gets when ranker and rules disagree on it."""
 LEAST_FOR_FURTHER_MODEL = 0.4
@@ -26,7 +28,8 @@ class Verdict:
 def in_linked_series(claim: Claim, own: float, series: float) -> Verdict:
     """`own` is the ranker's confidence in this cell, and `series` that in the best beside it."""
     of_series = min(series, claim.role_confidence)
-    if own >= LIKELY and not claim.is_reference:
+    is_foreign = claim.role == "baseline" and claim.role_confidence >= SURE_BASELINE
+    if own >= LIKELY and not is_foreign:
         reason = f"the ranker takes it for a main result on this leaderboard ({own:.2f})"
         if claim.role == "own":
             return Verdict("own", max(own, of_series), reason)

@@ -20,8 +20,6 @@ class Claim:
     model_label: str = ""
     """The header text that `model` was read from."""
     role: Role = "baseline"
-    is_reference: bool = False
-    """Humans, an oracle, chance or a rerun: never the paper's own model."""
     citation: str | None = None
     """First author and year, as in `Devlin 2019`."""
     task: str | None = None

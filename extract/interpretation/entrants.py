@@ -31,7 +31,6 @@ class Entrant:
     """The entrant that a label such as `+ rerank` continues."""
     is_variant: bool = False
     """Whether it stands in an ablation table, where labels name only what differs."""
-    is_reference: bool = False
     role: Role = "baseline"
     certainty: float = 0.0
     reason: str = ""

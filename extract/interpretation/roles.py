@@ -165,7 +165,6 @@ def _decide_by_label(entrant: Entrant, foreign: set[str], paper: PaperContext) -
             _set(entrant, entrant.base.role, 0.75, "adds to the paper's model")
     elif lexicon.NOT_A_COMPETITOR.search(text) or lexicon.RERUN.search(text):
         _set(entrant, "baseline", 0.9, "a point of reference")
-        entrant.is_reference = True
     elif lexicon.FULL_MODEL.search(text):
         _set(entrant, "own", 0.8, "the full model")
     elif not entrant.base and is_coined(text) and paper.citation_of(text)[0]:

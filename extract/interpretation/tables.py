@@ -133,7 +133,6 @@ def _claims(layout: Layout, readings: list[Reading], paper: PaperContext) -> Ite
             model=entrant.name,
             model_label=entrant.label,
             role=entrant.role,
-            is_reference=entrant.is_reference and entrant.role == "baseline",
             citation=entrant.citation,
             task=column.task,
             dataset=subject.dataset.name if subject.dataset else None,

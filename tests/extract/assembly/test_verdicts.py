@@ -38,10 +38,10 @@ def test_an_own_model_compared_only_with_its_ablations_is_not_sure():
 
 
 def test_a_cell_on_which_ranker_and_rules_disagree_is_not_sure():
-    verdict = in_linked_series(claim("Wren", "baseline"), own=0.95, series=0.95)
+    uncited = replace(claim("Wren", "baseline"), role_confidence=0.85)
+    verdict = in_linked_series(uncited, own=0.95, series=0.95)
     assert (verdict.role, verdict.confidence) == ("own", DISPUTED)
 
 
-def test_human_performance_is_never_an_own_result_whatever_people_entered():
-    humans = replace(claim("Human", "baseline"), is_reference=True)
-    assert in_linked_series(humans, own=0.95, series=0.95).role == "baseline"
+def test_a_sure_baseline_stays_one_whatever_the_ranker_says():
+    assert in_linked_series(claim("Human", "baseline"), own=0.95, series=0.95).role == "baseline"
