@@ -14,6 +14,7 @@ import pypdfium2
 from benchmarks.speed.bench import SAMPLES, WARM_UP, Bench, Cores, show
 from benchmarks.speed.processes import Cost
 from kg.extract.models.folder import DEFAULT_MODEL, read_manifest
+from kg.graph import open_store
 
 PARTS = ("start", "cost", "scale")
 LEADERBOARDS_OF_KABONGO_ET_AL = 1_806
@@ -83,11 +84,13 @@ def scaling(bench: Bench, papers: Sequence[Path]) -> None:
         show(f"Throughput of two jobs / one job {name}", ratio, basis, least=least)
 
     home = bench.folder()
-    small = bench.build(both, few, jobs=2)
+    small = bench.build(both, few, jobs=2, home=(first := bench.folder()))
     large = bench.build(both, papers, jobs=2, home=home)
     sizes = f"{len(papers)} / {len(few)} papers"
     each = [(c.wall - start_of_two) / len(p) for c, p in ((large, papers), (small, few))]
-    show(f"Time a paper, {sizes}", each[0] / each[1], f"{each[0]:.2f} s and {each[1]:.2f} s")
+    results = _results(home) / len(papers), _results(first) / len(few)
+    basis = f"{each[0]:.2f} s and {each[1]:.2f} s, at {results[0]:.0f} and {results[1]:.0f} results"
+    show(f"Time a paper, {sizes}", each[0] / each[1], basis)
     basis = (
         f"{large.total_megabytes:,.0f} and {small.total_megabytes:,.0f} MB, of which "
         f"{large.main_megabytes:.0f} and {small.main_megabytes:.0f} MB in the main process"
@@ -100,6 +103,11 @@ def scaling(bench: Bench, papers: Sequence[Path]) -> None:
     show("Building again, % of the first run", 100 * again.wall / large.wall, basis, most=5)
     store, cache = (_megabytes(home / name) / len(papers) for name in ("store", "cache"))
     show("Store, MB a paper", store, f"and {cache:.3f} MB of cache")
+
+
+def _results(home: Path) -> int:
+    with open_store(home / "store") as graph:
+        return graph.query("SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?s a kg:Score } }").rows[0]["n"]
 
 
 def _megabytes(folder: Path) -> float:

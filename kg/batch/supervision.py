@@ -30,6 +30,8 @@ WATCH_SECONDS = 0.05
 MAX_GROWTH_BYTES = 500_000_000
 """A process that keeps this much more than it needed once prepared is replaced."""
 
+_FEW_KERNELS = dict.fromkeys(("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"), "16")
+"""In bfloat16, torch keeps a kernel for each shape of input, and each paper has new ones."""
 _ONE_THREAD = {
     **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     "TOKENIZERS_PARALLELISM": "false",
@@ -98,7 +100,7 @@ class _Process:
             [sys.executable, "-P", "-m", "kg.batch.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": path},
+            env={**os.environ, **_ONE_THREAD, **_FEW_KERNELS, "PYTHONPATH": path},
             start_new_session=True,  # Ctrl-C is for the supervisor.
         )
         self._watched = psutil.Process(self._child.pid)
