@@ -16,7 +16,7 @@ from benchmarks.speed.processes import Cost
 from kg.extract.models.folder import DEFAULT_MODEL, read_manifest
 from kg.graph import open_store
 
-PARTS = ("start", "cost", "scale")
+PARTS = ("start", "cost", "scale", "growth")
 LEADERBOARDS_OF_KABONGO_ET_AL = 1_806
 STARTS = 3
 LARGE_RUN = 450
@@ -105,6 +105,17 @@ def scaling(bench: Bench, papers: Sequence[Path]) -> None:
     show("Store, MB a paper", store, f"and {cache:.3f} MB of cache")
 
 
+def growth(bench: Bench, papers: Sequence[Path]) -> None:
+    """Papers differ too much in size to compare a sample with the whole, so these are the same."""
+    few, home = papers[::10], bench.folder()
+    bench.build(bench.cores, sorted(set(papers) - set(few)), jobs=2, home=home)
+    late = bench.build(bench.cores, few, jobs=2, home=home)
+    early = bench.build(bench.cores, few, jobs=2)
+    name = f"{len(few)} papers after {len(papers) - len(few)} others / into an empty store"
+    show(f"Time, {name}", late.wall / early.wall, f"{late.wall:.1f} s and {early.wall:.1f} s")
+    show(f"CPU, {name}", late.cpu / early.cpu, f"{late.cpu:.1f} s and {early.cpu:.1f} s")
+
+
 def _results(home: Path) -> int:
     with open_store(home / "store") as graph:
         return graph.query("SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?s a kg:Score } }").rows[0]["n"]
@@ -158,6 +169,8 @@ def main() -> None:
         if "cost" in options.only:
             pages = THESIS_PAGES // options.every
             cost_a_paper(bench, sets, _bound_together(published, pages, bench.scratch))
+        if "growth" in options.only and many:
+            growth(bench, many)
         if "scale" in options.only and many and len(bench.cores) == 2:
             scaling(bench, many)
         elif "scale" in options.only:
