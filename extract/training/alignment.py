@@ -110,4 +110,4 @@ def _best_supported(view: PaperView, matching: Flags, support: Floats) -> Flags:
     digits = view.cells["digits"].astype(np.int64).clip(max=len(_LEAST_SUPPORT) - 1)
     believable = matching & (support >= _LEAST_SUPPORT[digits])
     least = float(support[believable].max(initial=-np.inf)) - _AS_GOOD_WITHIN
-    return believable & (support >= least)
+    return np.asarray(believable & (support >= least), dtype=bool)

@@ -80,7 +80,7 @@ class Inheritance:
         idf[np.searchsorted(ours.hashes, new.topics.hashes)] = new.topic_idf + rarer
         idf[np.searchsorted(ours.hashes, old.topics.hashes)] = old.topic_idf
         return Statistics(
-            labels=csr_array(vstack([new.labels, old.labels @ heirs.T]), dtype=np.float32),
+            labels=csr_array(vstack([new.labels, old.labels @ heirs.T])).astype(np.float32),
             topics=ours.with_matrix(vstack([ours.matrix, theirs.matrix])),
             topic_idf=idf,
             headers=summed("headers"),
