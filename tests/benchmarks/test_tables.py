@@ -1,4 +1,5 @@
 import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -31,7 +32,13 @@ def test_each_fault_costs_the_measures_that_include_it(read, expected):
     assert [measure["F1"] for measure in scores.values()] == expected
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def _can_typeset():
+    """A basic TeX installation has pdflatex, but not the packages that tables use."""
+    wanted = ["kpsewhich", "makecell.sty", "pzdr.tfm"]
+    return shutil.which("pdflatex") and not subprocess.run(wanted, capture_output=True).returncode
+
+
+@pytest.mark.skipif(not _can_typeset(), reason="needs pdflatex with texlive-latex-extra")
 def test_truth_is_what_the_typeset_page_prints(tmp_path: Path):
     rows = r"Model & EM & F1 \\ \hline Ant \cite{a} & \bf 70.1 0.2 & 71.2 \\ Bee & 72.3 & 73.4"
     source = tmp_path / "paper.tex"
