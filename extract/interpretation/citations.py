@@ -5,7 +5,9 @@ from collections.abc import Mapping
 
 from kg.extract.interpretation.text import tidy
 
-_SURNAME = r"(?:(?:van|von|de|der|den|del|di|le) ){0,2}[A-ZÀ-ÞŁŠČŽ][^\W\d_]+(?:['’-][^\W\d_]+)?"
+_LETTERS = r"[^\W\d_]{1,40}"
+_PARTICLES = r"(?:(?:van|von|de|der|den|del|di|le) ){0,2}"
+_SURNAME = rf"{_PARTICLES}[A-ZÀ-ÞŁŠČŽ]{_LETTERS}(?:['’-]{_LETTERS})?"
 _YEAR = r"(?P<year>(?:19|20)\d\d)[a-z]?"
 _COAUTHORS = rf"(?:,? et\.? ?al\b\.?|(?:, {_SURNAME},?)? (?:and|&) {_SURNAME})"
 _IN_BRACKETS = re.compile(rf"[(\[] ?(?P<author>{_SURNAME}){_COAUTHORS}?,? {_YEAR}[^()\[\]]*[)\]]")

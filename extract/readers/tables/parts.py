@@ -19,7 +19,7 @@ _BRACKETED_PAIR = re.compile(
 )
 _SHARED_START = re.compile(rf"{_SPLIT} |.*-(?=[a-z]{{1,2}}$)", re.I)
 _SHARED_END = re.compile(rf"(?:{_SPLIT}|top-?\d|\d+)( .+)|[^@]+(@\S+)", re.I)
-_SLASHED_WORDS = re.compile(r"[\w@.+-]+(?: ?/ ?[\w@.+-]+)+")
+_SLASHED_WORDS = re.compile(r"(?<![\w@.+-])[\w@.+-]+(?: ?/ ?[\w@.+-]+)+")
 
 
 def name_parts(path: Path, count: int) -> list[Path] | None:
