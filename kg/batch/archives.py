@@ -9,7 +9,6 @@ import re
 import stat
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from typing import IO, Any
 from kg.batch.limits import FREE_ARCHIVE_BYTES, MAX_ARCHIVE_EXPANSION, MAX_ARCHIVE_MEMBERS
 from kg.extract.readers import find_papers
 from kg.extract.readers.discovery import MAX_MAIN_FILES
+from kg.extract.readers.latex.archives import DAMAGE
 from kg.extract.readers.latex.sources import TEX_SUFFIXES
 from kg.ontology.errors import UnreadablePaperError
 
@@ -132,10 +132,7 @@ def _explained(folder: Path) -> Iterator[None]:
         yield
     except (RuntimeError, NotImplementedError):
         raise _DamageError("the archive is encrypted or oddly compressed") from None
-    except (
-        *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-        *(EOFError, ValueError, OverflowError, OSError),
-    ) as error:
+    except DAMAGE as error:
         if isinstance(error, OSError) and error.errno in FULL_DISK:
             raise OSError(error.errno, error.strerror, str(folder)) from None
         raise _DamageError(f"the archive is damaged or cut short ({error})") from None

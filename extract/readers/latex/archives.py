@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import posixpath
 import tarfile
 import zipfile
@@ -15,6 +16,11 @@ from kg.ontology.errors import UnreadablePaperError
 
 MAX_MEMBERS = 20_000
 MAX_UNPACKED_BYTES = 1_000_000_000
+DAMAGE = (
+    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, ValueError, OverflowError, OSError),
+)
+"""All that the standard library raises on a damaged archive."""
 
 _SOURCE_SUFFIXES = (*TEX_SUFFIXES, ".sty", ".bbl", ".txt", ".tab", ".inc", ".def")
 _GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
@@ -38,7 +44,7 @@ def read_archive(path: Path) -> dict[str, bytes]:
                     f"the archive holds more than {MAX_SOURCE_BYTES:,} bytes of LaTeX"
                 )
             files[posixpath.normpath(name)] = data
-    except (tarfile.TarError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
+    except DAMAGE as error:
         raise UnreadablePaperError(f"the archive is damaged or cut short ({error})") from error
     except (RuntimeError, NotImplementedError) as error:
         raise UnreadablePaperError("the archive is encrypted or oddly compressed") from error

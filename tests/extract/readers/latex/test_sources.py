@@ -117,6 +117,22 @@ def test_damaged_and_empty_archives(tmp_path):
         read_document(write_zip(tmp_path / "notes.zip", {"notes.txt": "Nothing."}))
 
 
+def test_a_zip_whose_names_are_not_the_utf8_that_it_claims_is_damaged(tmp_path):
+    path = write_zip(tmp_path / "paper.zip", {"é.tex": ONE_FILE})
+    path.write_bytes(path.read_bytes().replace("é.tex".encode(), b"\xa5\xa5.tex"))
+    with pytest.raises(UnreadablePaperError, match="damaged or cut short"):
+        read_document(path)
+
+
+def test_a_tar_header_with_an_absurd_length_is_damaged(tmp_path):
+    record = b"9" * 30 + b" path=main.tex\n"
+    header = tarfile.TarInfo("x")
+    header.type, header.size = tarfile.XHDTYPE, len(record)
+    (tmp_path / "paper.tar").write_bytes(header.tobuf() + record + bytes(4096))
+    with pytest.raises(UnreadablePaperError, match="damaged or cut short"):
+        read_document(tmp_path / "paper.tar")
+
+
 @pytest.mark.parametrize("limit", ["MAX_MEMBERS", "MAX_SOURCE_BYTES", "MAX_UNPACKED_BYTES"])
 def test_an_archive_past_a_limit_is_refused(tmp_path, monkeypatch, limit):
     monkeypatch.setattr(archives, limit, 2)
