@@ -63,10 +63,8 @@ class _Column:
 
 def column_types(source: str) -> dict[str, str]:
     """What each `\\newcolumntype` stands for."""
-    return {
-        match[1]: read_arguments(source, match.end(), "oom")[0][0]
-        for match in _COLUMN_TYPE.finditer(source)
-    }
+    last = {match[1]: match.end() for match in _COLUMN_TYPE.finditer(source)}
+    return {name: read_arguments(source, start, "oom")[0][0] for name, start in last.items()}
 
 
 def read_tabular(
