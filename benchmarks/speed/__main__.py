@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import shutil
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -107,13 +108,18 @@ def scaling(bench: Bench, papers: Sequence[Path]) -> None:
 
 def growth(bench: Bench, papers: Sequence[Path]) -> None:
     """Papers differ too much in size to compare a sample with the whole, so these are the same."""
-    few, home = papers[::10], bench.folder()
-    bench.build(bench.cores, sorted(set(papers) - set(few)), jobs=2, home=home)
-    late = bench.build(bench.cores, few, jobs=2, home=home)
-    early = bench.build(bench.cores, few, jobs=2)
-    name = f"{len(few)} papers after {len(papers) - len(few)} others / into an empty store"
-    show(f"Time, {name}", late.wall / early.wall, f"{late.wall:.1f} s and {early.wall:.1f} s")
-    show(f"CPU, {name}", late.cpu / early.cpu, f"{late.cpu:.1f} s and {early.cpu:.1f} s")
+    few, full = papers[::10], bench.folder()
+    bench.build(bench.cores, sorted(set(papers) - set(few)), jobs=2, home=full)
+    late, early = [], []
+    for _ in range(STARTS):
+        shutil.copytree(full / "store", (home := bench.folder()) / "store")
+        late.append(bench.build(bench.cores, few, jobs=2, home=home).wall)
+        early.append(bench.build(bench.cores, few, jobs=2).wall)
+    show(
+        f"Time, {len(few)} papers after {len(papers) - len(few)} others / into an empty store",
+        median(late) / median(early),
+        f"{median(late):.1f} s and {median(early):.1f} s with start-up, medians of {STARTS}",
+    )
 
 
 def _results(home: Path) -> int:
