@@ -35,6 +35,8 @@ def measure(command: Sequence[object], cores: Collection[int]) -> Cost:
     cost, finished = Cost(), threading.Event()
     pinned = ["taskset", "-c", ",".join(map(str, cores)), *map(str, command)]
     environment = {**os.environ, **_ONE_THREAD, "CUDA_VISIBLE_DEVICES": ""}
+    # pip compiles what it installs. A checkout needs leave to do so in its first run.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
         start = time.monotonic()
         process = subprocess.Popen(pinned, stdout=output, stderr=messages, env=environment)
