@@ -1,7 +1,7 @@
 """How much of a catalogue name a text spells out, exactly or by abbreviation."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import log
 
@@ -47,13 +47,13 @@ class NameIndex:
         self.rarity = floats(np.bincount(owner, weights, len(names)))
         self.length = floats(np.diff(self._starts))
         self._share = weights / self.rarity[owner]
-        exact, loose = [], []
+        exact: list[set[str]] = []
+        loose: list[set[str]] = []
         for name, other_names in zip(words, aliases, strict=True):
             whole = {"".join(tokens(alias)) for alias in other_names}
-            for position, word in enumerate(name):
-                spellings = whole | set(_spellings(name, position))
-                exact.append(spellings)
-                loose.append({*spellings, *_short(name, position), *abbreviations.get(word, ())})
+            for word, joined, initials in zip(name, *_runs(name), strict=True):
+                exact.append(spellings := whole.union(joined))
+                loose.append(spellings.union(initials, _short(word), abbreviations.get(word, ())))
         self._exact = TermMatrix.of(Bags.of(exact))
         self._loose = TermMatrix.of(Bags.of(loose))
         members = csr_array((np.ones(len(owner)), (owner, np.arange(len(owner)))))
@@ -96,23 +96,24 @@ def _weight(word: str, frequency: int, names: int) -> float:
     return rarity / 2 if len(word) < _SHORTEST_PREFIX else rarity
 
 
-def _runs(words: Sequence[str], position: int) -> Iterator[Sequence[str]]:
-    for start in range(max(0, position - _LONGEST_RUN + 1), position + 1):
-        for end in range(position + 1, min(len(words), start + _LONGEST_RUN) + 1):
-            yield words[start:end]
+def _runs(words: Sequence[str]) -> tuple[list[list[str]], list[list[str]]]:
+    """For each word, the runs of words that it is in: written as one, and as initials."""
+    joined: list[list[str]] = [[] for _ in words]
+    initials: list[list[str]] = [[] for _ in words]
+    for start in range(len(words)):
+        run = letters = ""
+        for last, word in enumerate(words[start : start + _LONGEST_RUN], start):
+            run, letters = run + word, letters + word[:1]
+            has_initials = last > start and run.isalpha()
+            for position in range(start, last + 1):
+                joined[position].append(run)
+                if has_initials:
+                    initials[position].append(letters)
+    return joined, initials
 
 
-def _spellings(words: Sequence[str], position: int) -> Iterator[str]:
-    return ("".join(run) for run in _runs(words, position))
-
-
-def _short(words: Sequence[str], position: int) -> Iterator[str]:
-    """Abbreviations that need no learning: `mod` for `moderate`, `07` for `2007`, initials."""
-    word = words[position]
+def _short(word: str) -> list[str]:
+    """Abbreviations that need no learning: `mod` for `moderate`, `07` for `2007`."""
     if word.isalpha():
-        yield from (word[:end] for end in range(_SHORTEST_PREFIX, _LONGEST_PREFIX + 1))
-    elif len(word) == len("2000") and word.startswith("20"):
-        yield word[2:]
-    for run in _runs(words, position):
-        if len(run) > 1 and all(part.isalpha() for part in run):
-            yield "".join(part[0] for part in run)
+        return [word[:end] for end in range(_SHORTEST_PREFIX, _LONGEST_PREFIX + 1)]
+    return [word[2:]] if len(word) == len("2000") and word.startswith("20") else []

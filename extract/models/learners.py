@@ -46,9 +46,13 @@ class Trees:
 
     def __init__(self, texts: Sequence[str], base: "Trees | None" = None) -> None:
         self._base = base
-        self._texts = [_EXPLANATORY_LINE.sub("", text) for text in texts]
+        self._texts = list(texts)
         self._boosters = [lightgbm.Booster(model_str=text) for text in self._texts]
         self._names = self._boosters[0].feature_name()
+
+    @classmethod
+    def of(cls, boosters: Sequence[lightgbm.Booster], base: "Trees | None") -> "Trees":
+        return cls([_EXPLANATORY_LINE.sub("", each.model_to_string()) for each in boosters], base)
 
     def __reduce__(self) -> tuple[type["Trees"], tuple[list[str], "Trees | None"]]:
         return Trees, (self._texts, self._base)

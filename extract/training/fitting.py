@@ -128,12 +128,12 @@ def fit_trees(
         feature_name=list(features.names),
         params=parameters,
     )
-    texts = []
+    boosters = []
     for part in range(PARTS):
         rows = np.flatnonzero(parts != part)
         subset = everything.subset(rows.tolist()) if targets[rows].any() else everything
-        texts.append(lightgbm.train(parameters, subset, settings.rounds).model_to_string())
-    return Trees(texts, base)
+        boosters.append(lightgbm.train(parameters, subset, settings.rounds))
+    return Trees.of(boosters, base)
 
 
 def _stacked(papers: Sequence[Rows]) -> tuple[Features, Floats, Floats]:

@@ -3,6 +3,8 @@
 import ctypes
 import gc
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
@@ -13,6 +15,17 @@ _LARGE_BLOCK = 256 * 1024
 def collect_seldom() -> None:
     """By default Python spends a fifth of a run on rescanning glyphs, triples and modules."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS, 5, 5)
+
+
+@contextmanager
+def kept_for_good() -> Iterator[None]:
+    """What is made meanwhile, such as a model, is not scanned then or later."""
+    gc.disable()
+    try:
+        yield
+        gc.freeze()
+    finally:
+        gc.enable()
 
 
 def keep_heap_small() -> None:

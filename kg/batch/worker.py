@@ -2,7 +2,6 @@
 
 import ctypes
 import faulthandler
-import gc
 import os
 import pickle
 import signal
@@ -13,7 +12,7 @@ from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import IO, Any
 
-from kg.batch.memory import collect_seldom, return_free_memory
+from kg.batch.memory import collect_seldom, kept_for_good, return_free_memory
 from kg.ontology.errors import KgError
 
 IDLE_SECONDS = 900
@@ -51,8 +50,8 @@ def serve() -> None:
     def untimed() -> Iterator[None]:
         faulthandler.cancel_dump_traceback_later()
         send("timed", False)
-        yield
-        gc.freeze()  # What has been prepared stays, and needs no further scans.
+        with kept_for_good():
+            yield
         start_clock("prepared")
 
     while True:
