@@ -12,8 +12,10 @@ demo: .venv/installed
 	$(BIN)/kg build "$(PAPERS)" --store "$(STORE)" || test $$? -eq 1
 	$(BIN)/kg leaderboard --store "$(STORE)"
 
+# A file's tests stay together, as they share servers and trained models. With one thread each,
+# the processes do not compete for cores.
 test: .venv/installed-dev
-	$(BIN)/python -m pytest
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n logical --maxprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	.ci/lint
