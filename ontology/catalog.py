@@ -7,8 +7,8 @@ from pathlib import Path
 
 from kg.ontology.delimited import read_delimited
 from kg.ontology.errors import KgError
-from kg.ontology.metrics import metric_direction, metric_kind
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName
+from kg.ontology.registry.metrics import metric_direction, metric_kind
 
 MAX_ENTRIES = 200_000
 MAX_NAME_LENGTH = 300

@@ -15,10 +15,10 @@ from rdflib import URIRef
 
 from kg.ontology.identity import loose
 from kg.ontology.iris import Iris
-from kg.ontology.metrics import canonical_metric
 from kg.ontology.namespaces import DIRECTIONS, KG, METRIC_KINDS, ORIGINS, RDF, RDFS, SKOS, SPLITS
-from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry, LeaderboardName
+from kg.ontology.registry.metrics import canonical_metric
+from kg.ontology.registry.splits import named_split
 from kg.ontology.terms import Nodes, Triple, describe, join_items, split_items
 
 UNSPECIFIED_TASK = "unspecified"

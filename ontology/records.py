@@ -39,6 +39,11 @@ class OnLeaderboard:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Listing(OnLeaderboard):
+    """A leaderboard as Papers with Code or the user's catalogue names it."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class CatalogEntry(OnLeaderboard):
     """What is known about a leaderboard apart from any one paper."""
 
@@ -78,6 +83,7 @@ class Leaderboard(OnLeaderboard):
 
     known: bool = True
     confidence: float | None = None
+    listed_as: Listing | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +123,13 @@ class Result(OnLeaderboard):
     reviewed: bool = False
     reasons: tuple[str, ...] = ()
     """Why the score was linked to this leaderboard, and what came second."""
+    benchmark: str | None = None
+    """The dataset's name alone, without subset, split or protocol."""
+    subset: str | None = None
+    protocol: str | None = None
+    ranking: str | None = None
+    """The id of the ranking in which it stands by default."""
+    listed_as: Listing | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,6 @@ from rdflib import Literal, URIRef
 from kg.ontology.conditions import conditions_text
 from kg.ontology.identity import import_source, match_keys, shared_citation
 from kg.ontology.iris import Iris, slug
-from kg.ontology.metrics import metric_direction, metric_kind
 from kg.ontology.namespaces import (
     DCTERMS,
     FABIO,
@@ -39,6 +38,7 @@ from kg.ontology.records import (
     PaperRecord,
     Result,
 )
+from kg.ontology.registry.metrics import metric_direction, metric_kind
 from kg.ontology.terms import Triple, describe, digest, is_iri, join_items, triple_text, writable
 
 PDF_FRAGMENTS = URIRef("http://tools.ietf.org/rfc/rfc3778")

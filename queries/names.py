@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Mapping
 from kg.ontology.errors import KgError
 from kg.ontology.identity import loose
 from kg.ontology.iris import fold
-from kg.ontology.metrics import canonical_metric
 from kg.ontology.namespaces import KG, RDFS, SKOS
+from kg.ontology.registry.metrics import canonical_metric
 from kg.ontology.store import Store
 
 MAX_SUGGESTIONS = 8

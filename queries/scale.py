@@ -8,7 +8,7 @@ from decimal import Decimal
 from statistics import median
 from typing import Any, TypeVar
 
-from kg.ontology.metrics import main_measure
+from kg.ontology.registry.metrics import main_measure
 from kg.ontology.terms import decimal_text
 from kg.ontology.typed_scores import parse_score
 

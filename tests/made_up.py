@@ -6,9 +6,9 @@ from decimal import Decimal
 from hypothesis import HealthCheck, Phase, settings
 
 from kg.graph import open_store
-from kg.ontology.metrics import metric_direction
 from kg.ontology.namespaces import PROV
 from kg.ontology.records import CatalogEntry, Evidence, Leaderboard, Paper, PaperRecord, Result, Run
+from kg.ontology.registry.metrics import metric_direction
 
 QUICK = settings(
     max_examples=30,

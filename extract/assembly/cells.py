@@ -23,8 +23,8 @@ from kg.extract.linking.decisions import LIKELY, Decisions, Link, winners
 from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.pairs import conversions
 from kg.extract.linking.view import PaperView
-from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry, Evidence, Result
+from kg.ontology.registry.splits import named_split
 
 Placed = tuple[Result, CatalogEntry]
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 from kg.extract.interpretation import Claim, StatedScore
 from kg.extract.interpretation.text import name_key
-from kg.ontology.metrics import canonical_metric, metric_direction, metric_kind
-from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry
+from kg.ontology.registry.metrics import canonical_metric, metric_direction, metric_kind
+from kg.ontology.registry.splits import named_split
 
 UNSPECIFIED_TASK = "Unspecified"
 _LEAST_SUPPORT = 0.3

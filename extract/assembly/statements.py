@@ -9,8 +9,8 @@ from kg.extract.interpretation import StatedScore
 from kg.extract.linking.decisions import Decisions
 from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.terms import digits
-from kg.ontology.ranking import named_split
 from kg.ontology.records import Evidence, Result
+from kg.ontology.registry.splits import named_split
 
 
 def stated_results(

@@ -9,7 +9,7 @@ from kg.extract.interpretation.citations import without_citations
 from kg.extract.interpretation.glossary import Glossary
 from kg.extract.interpretation.text import is_coined, name_key, plain
 from kg.extract.interpretation.vocabulary import KnownDataset, Vocabulary
-from kg.ontology.metrics import find_measures
+from kg.ontology.registry.metrics import find_measures
 
 _WORD = r"\w(?:[\w+&']|[-/](?=\w)|(?<=\d)\.(?=\d))*"
 _NAME_WORD = (

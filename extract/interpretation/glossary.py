@@ -3,7 +3,7 @@
 import re
 
 from kg.extract.interpretation.citations import without_citations
-from kg.ontology.metrics import find_measures, metric_words
+from kg.ontology.registry.metrics import find_measures, metric_words
 
 _DEFINED = re.compile(r" \(([A-Za-z][\w@%-]{0,14})[),;]")
 _LEGEND = re.compile(

@@ -11,8 +11,8 @@ from kg.extract.interpretation.lines import Header, Holds, Level, Path
 from kg.extract.interpretation.metric_names import is_quality, qualifier_name, with_cutoff
 from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.text import has_word, is_coined
-from kg.ontology.metrics import main_measure
 from kg.ontology.records import Direction, Kind, Split
+from kg.ontology.registry.metrics import main_measure
 
 _SAYS_WHOSE = re.compile(r"\b(?:baseline|ours?|results)\b", re.IGNORECASE)
 _MERE_HEADING = re.compile(

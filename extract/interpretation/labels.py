@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.citations import take_citation
 from kg.extract.interpretation.dataset_names import DatasetNames
-from kg.extract.interpretation.metric_names import metric_name
 from kg.extract.interpretation.text import has_word, plain, tidy
-from kg.ontology.metrics import find_measures
 from kg.ontology.records import Direction, Split
+from kg.ontology.registry.metrics import find_measures, metric_name
 
 _PIECES = re.compile(r"[()\[\]]|, |: ")
 _NUMBER_WORDS = {"zero": "0", "one": "1", "two": "2", "three": "3", "five": "5", "ten": "10"}

@@ -4,15 +4,14 @@ import re
 from collections.abc import Iterable
 
 from kg.extract.interpretation.text import name_key
-from kg.ontology.metrics import Mention, find_measures, main_measure, metric_words
-
-_TOP_K = re.compile(r"(?:(?:acc|accuracy) (?:@ |top )|top )(\d+)(?: acc| accuracy)?")
-_TOP_K_ERROR = re.compile(r"top (\d+) (?:err|errors?|error rates?)|(?:err|error) top (\d+)")
-_REGION_AP = re.compile(
-    r"ap (?:(?P<early>50|75) )?(?:(?P<box>bb?|b?box)|mk|mask|m(?= 50| 75))"
-    r"(?: (?P<late>50|75|[sml]))?"
+from kg.ontology.registry.metrics import (
+    Mention,
+    find_measures,
+    main_measure,
+    metric_name,
+    metric_words,
 )
-_JOINERS = {"BLEU": "-", "ROUGE": "-", "AP": ""}
+
 _ORDINARY_WORDS = re.compile(
     r"\b(?:maps?|sad|mad|ate|comet|spice|hits?(?!@| ?\d)|returns?|rewards?|success(?! rate)|"
     r"resolved|ratings?|validity|purity|uniqueness|"
@@ -64,34 +63,6 @@ def conventional_names(headers: Iterable[str]) -> dict[str, str]:
                 if key in names and not header.startswith("R@")
             }
     return {}
-
-
-def metric_name(text: str) -> str:
-    """`Recall@5` for `R @ 5`. A name with words of the paper's own stays as it is printed."""
-    words = metric_words(text)
-    spaced = " ".join(words)
-    if match := _TOP_K.fullmatch(spaced):
-        return f"Top-{match[1]} Accuracy"
-    if match := _TOP_K_ERROR.fullmatch(spaced):
-        return f"Top-{match[1] or match[2]} Error"
-    if match := _REGION_AP.fullmatch(spaced):
-        cutoff = (match["early"] or match["late"] or "").upper()
-        return f"{'box' if match['box'] else 'mask'} AP{cutoff}"
-    mentions = find_measures(text)
-    if not mentions or mentions[0].start or len({m.measure for m in mentions}) > 1:
-        return text
-    measure = mentions[0].measure
-    if measure.kind != "quality" and measure.name != "Parameters":
-        return text
-    after = [word for word in words[mentions[-1].end :] if word not in ("@", "score", "scores")]
-    if not after:
-        return f"{measure.name}k" if measure.name.endswith("@") else measure.name
-    if len(after) == 1 and (after[0][0].isdigit() or after == ["l"]):
-        if measure.name.endswith("@"):
-            return f"{measure.name}{after[0]}"
-        joiner = _JOINERS.get(measure.name, "@" if "@" in text or measure.name == "mAP" else None)
-        return text if joiner is None else f"{measure.name}{joiner}{after[0].upper()}"
-    return text
 
 
 def metrics_in_prose(text: str) -> list[str]:

@@ -15,7 +15,7 @@ from kg.extract.interpretation.labels import Label, read_label
 from kg.extract.interpretation.metric_names import metrics_in_prose
 from kg.extract.interpretation.text import is_coined, name_key, tidy
 from kg.extract.interpretation.vocabulary import Vocabulary
-from kg.ontology.metrics import main_measure
+from kg.ontology.registry.metrics import main_measure
 
 _EXPERIMENTS = re.compile(r"experiment|result|evaluat|data|benchmark|setup|metric|compar", re.I)
 _METRIC_SENTENCE = re.compile(r"(?:etrics?|e report|easured? (?:by|with|using)|n terms of)\b")

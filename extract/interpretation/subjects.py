@@ -17,7 +17,7 @@ from kg.extract.interpretation.lines import Holds, Level, Line, Path
 from kg.extract.interpretation.metric_names import is_quality
 from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.text import has_word, is_coined, name_key
-from kg.ontology.metrics import main_measure
+from kg.ontology.registry.metrics import main_measure
 
 _SIZE_OF_SUBSET = re.compile(
     r"(?:^|, )(?:\d+,\d{3}|[\d.]+k ?/ ?[\d.]+k|[\d,]+ (?:images|videos|questions|samples))$"

@@ -17,8 +17,8 @@ from kg.extract.interpretation.paper import PaperContext
 from kg.extract.interpretation.roles import assign_roles
 from kg.extract.interpretation.subjects import read_subject
 from kg.extract.interpretation.vocabulary import Vocabulary
-from kg.ontology.metrics import main_measure, metric_direction, metric_kind
 from kg.ontology.records import Direction, Kind, MetricKind
+from kg.ontology.registry.metrics import main_measure, metric_direction, metric_kind
 
 _NOT_QUALITY = 0.45
 """Sizes and speeds depend on more than the dataset that the table names."""

@@ -9,8 +9,8 @@ from importlib.resources import files
 
 from kg.extract.interpretation import lexicon
 from kg.extract.interpretation.text import is_coined, name_key, plain
-from kg.ontology.metrics import find_measures, main_measure, metric_words
 from kg.ontology.records import CatalogEntry
+from kg.ontology.registry.metrics import find_measures, main_measure, metric_words
 
 _VARIANT = re.compile(
     r" ?\(| - |,| with | \d+[- ]?(?:way|shot)| \d+(?:\.\d+)?%| \d+ ?x ?\d+| sigma ?\d|"

@@ -21,9 +21,9 @@ from kg.extract.linking.terms import (
     whole_term,
 )
 from kg.extract.linking.view import is_accuracy, measure_number, metric_term, numbered
-from kg.ontology.metrics import canonical_metric, is_error_rate
-from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry
+from kg.ontology.registry.metrics import canonical_metric, is_error_rate
+from kg.ontology.registry.splits import named_split
 
 
 class Facet:

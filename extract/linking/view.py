@@ -14,7 +14,7 @@ from kg.extract.interpretation.claims import Claim
 from kg.extract.linking.cell_features import Spot, cell_features
 from kg.extract.linking.features import Features
 from kg.extract.linking.terms import Bags, Flags, Indices, digits, terms, tokens, whole_term
-from kg.ontology.metrics import canonical_metric, is_error_rate, main_measure
+from kg.ontology.registry.metrics import canonical_metric, is_error_rate, main_measure
 
 ZONES = ("title", "abstract", "captions", "headers", "headings", "claims", "body")
 """The parts of a paper in which the shortlist looks for names."""

@@ -9,8 +9,8 @@ from kg.extract.interpretation.text import is_coined
 from kg.extract.linking.terms import tokens
 from kg.extract.recipes.contexts import Digest
 from kg.extract.recipes.methods import Finding, Method, Reading
-from kg.ontology.metrics import find_measures, metric_words
 from kg.ontology.records import LeaderboardName
+from kg.ontology.registry.metrics import find_measures, metric_words
 
 _Mention = frozenset[str]
 _ACTIVITY = re.compile(r"\w{2,}(ing|tion|sion|ysis|ence|ment)")

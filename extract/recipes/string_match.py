@@ -6,8 +6,8 @@ from functools import lru_cache
 from kg.extract.linking.terms import tokens
 from kg.extract.recipes.contexts import BoldScore, Digest
 from kg.extract.recipes.methods import Finding, Method
-from kg.ontology.metrics import metric_direction
 from kg.ontology.records import LeaderboardName
+from kg.ontology.registry.metrics import metric_direction
 
 
 class StringMatch(Method):

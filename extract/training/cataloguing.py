@@ -10,9 +10,14 @@ from kg.extract.evaluation.corpus import Label
 from kg.extract.linking.terms import digits, tokens
 from kg.extract.linking.view import PaperView
 from kg.extract.training.alignment import Alignment
-from kg.ontology.metrics import canonical_metric, main_measure, metric_direction, metric_kind
-from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName
+from kg.ontology.registry.metrics import (
+    canonical_metric,
+    main_measure,
+    metric_direction,
+    metric_kind,
+)
+from kg.ontology.registry.splits import named_split
 
 _Aligned = Sequence[tuple[PaperView, Alignment]]
 _LEAST_PAPERS = 3

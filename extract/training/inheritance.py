@@ -25,9 +25,9 @@ from kg.extract.linking.terms import (
 from kg.extract.linking.view import PaperView, is_telling, measure_number
 from kg.extract.models.learners import probability
 from kg.extract.training.alignment import Alignment
-from kg.ontology.metrics import canonical_metric
-from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry
+from kg.ontology.registry.metrics import canonical_metric
+from kg.ontology.registry.splits import named_split
 
 _LEAST_CHANCE = 0.05
 _LEAST_LIKENESS = 0.5

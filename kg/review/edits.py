@@ -10,8 +10,8 @@ from kg.ontology.catalog import MAX_NAME_LENGTH
 from kg.ontology.conditions import conditions_text, parse_conditions
 from kg.ontology.corrections import Details
 from kg.ontology.errors import KgError, UsageError
-from kg.ontology.ranking import named_split
 from kg.ontology.records import Kind, LeaderboardName, Result, Role, Split
+from kg.ontology.registry.splits import named_split
 from kg.ontology.terms import is_iri, writable
 from kg.ontology.typed_scores import TypedScore, parse_score
 from kg.queries.leaderboard import day_range

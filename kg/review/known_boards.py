@@ -13,10 +13,10 @@ from kg.loaders.catalog import select_for
 from kg.ontology.catalog import overlay
 from kg.ontology.identity import loose
 from kg.ontology.iris import fold
-from kg.ontology.metrics import canonical_metric
 from kg.ontology.namespaces import KG
-from kg.ontology.ranking import named_split
 from kg.ontology.records import CatalogEntry, LeaderboardName
+from kg.ontology.registry.metrics import canonical_metric
+from kg.ontology.registry.splits import named_split
 from kg.ontology.terms import term_text
 from kg.queries.boards import Board, boards_where
 from kg.queries.names import UnknownNameError, near_matches

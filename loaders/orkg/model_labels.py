@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from kg.loaders.orkg.vocabulary import clean_label
 from kg.ontology.identity import is_self_reference
-from kg.ontology.ranking import named_split
 from kg.ontology.records import Paper, Result
+from kg.ontology.registry.splits import named_split
 
 UNNAMED = "Unnamed model"
 

@@ -12,9 +12,9 @@ from kg.loaders.orkg.model_labels import model_label
 from kg.loaders.orkg.scores import score_text
 from kg.loaders.orkg.vocabulary import Name, clean_label, label_key
 from kg.ontology.errors import UsageError
-from kg.ontology.metrics import metric_direction
 from kg.ontology.ranking import in_default_ranking
 from kg.ontology.records import Direction, Evidence, Paper, PaperRecord, Result
+from kg.ontology.registry.metrics import metric_direction
 
 DEFAULT_MIN_CONFIDENCE = 0.8
 

@@ -4,8 +4,8 @@ from decimal import Decimal
 
 from kg.loaders.orkg.vocabulary import clean_label
 from kg.ontology.identity import words
-from kg.ontology.metrics import metric_kind
 from kg.ontology.records import Result
+from kg.ontology.registry.metrics import metric_kind
 from kg.ontology.terms import decimal_text
 from kg.ontology.typed_scores import parse_score
 

@@ -2,7 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kg.ontology.metrics import canonical_metric, is_error_rate, metric_direction, metric_kind
+from kg.ontology.registry.metrics import (
+    canonical_metric,
+    is_error_rate,
+    metric_direction,
+    metric_kind,
+)
 
 
 @pytest.mark.parametrize(

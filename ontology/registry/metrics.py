@@ -4,15 +4,15 @@ The measures and their spellings are in `metrics.tsv`. A spelling that starts wi
 to trust inside a longer name (`P`, `IS`), and counts only where it is the whole name.
 """
 
-import csv
 import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import cast
 
 from kg.ontology.records import Direction, MetricKind
+from kg.ontology.registry.files import read_rows
+from kg.ontology.registry.splits import take_split
 
 _RANKS = ("specific", "general", "vague")
 _LONGEST_SPELLING = 5
@@ -25,6 +25,16 @@ _CONDITION = re.compile(r"[(\[]|\s(?:at|over|until|under|with|on)\s|\s@")
 _TURNED_AROUND = re.compile(r"^1\s*[-−]\s*[a-z]{3}|reduction|decay|stdev|\bdrop\b|\bgap\b")
 _FILLERS = frozenset({"test", "testing", "val", "valid", "validation", "dev", "set", "on", "@"})
 _SHARES_OF_MISTAKES = re.compile(r"(?:top \d+ |recognition )?error(?: top \d+)?")
+_PHYSICAL = re.compile(r"\b(?:mm|cm|m|deg|px)\b|°")
+_WHOLLY_WRONG = re.compile(r"(?:(?:percentage|classification|recognition|average|mean) )?error")
+_BARE_PRECISION = re.compile(r"m?AP(?:@?(?:50|75)|[SML])?")
+_TOP_K = re.compile(r"(?:(?:acc|accuracy) (?:@ |top )|top )(\d+)(?: acc| accuracy)?")
+_TOP_K_ERROR = re.compile(r"top (\d+) (?:err|errors?|error rates?)|(?:err|error) top (\d+)")
+_REGION_AP = re.compile(
+    r"ap (?:(?P<early>50|75) )?(?:(?P<box>bb?|b?box)|mk|mask|m(?= 50| 75))"
+    r"(?: (?P<late>50|75|[sml]))?"
+)
+_JOINERS = {"BLEU": "-", "ROUGE": "-", "AP": ""}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +46,12 @@ class Measure:
     kind: MetricKind
     rank: int
     """Where a name holds several, the lowest rank decides: `Top-1 Error` is an error."""
+    range: tuple[float, float]
+    is_share: bool
+    """Whether it runs from 0 to 1, or in per cent to 100."""
+    unit: str | None
+    complement: str | None
+    """The measure with which it adds up to the whole."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +114,59 @@ def canonical_metric(name: str) -> str:
 
 
 @lru_cache(maxsize=1 << 15)
+def metric_key(name: str) -> str:
+    """A metric in the id of a ranking. Top-1 accuracy is the accuracy."""
+    key = canonical_metric(metric_name(name))
+    return "accuracy" if key == "top 1 accuracy" else key.replace(" ", "-")
+
+
+@lru_cache(maxsize=1 << 15)
+def metric_name(text: str) -> str:
+    """`Recall@5` for `R @ 5`. A name with words of the paper's own stays as it is printed."""
+    words = metric_words(text)
+    spaced = " ".join(words)
+    if match := _TOP_K.fullmatch(spaced):
+        return f"Top-{match[1]} Accuracy"
+    if match := _TOP_K_ERROR.fullmatch(spaced):
+        return f"Top-{match[1] or match[2]} Error"
+    if match := _REGION_AP.fullmatch(spaced):
+        cutoff = (match["early"] or match["late"] or "").upper()
+        return f"{'box' if match['box'] else 'mask'} AP{cutoff}"
+    mentions = find_measures(text)
+    if not mentions or mentions[0].start or len({m.measure for m in mentions}) > 1:
+        return text
+    measure = mentions[0].measure
+    if measure.kind != "quality" and measure.name != "Parameters":
+        return text
+    after = [word for word in words[mentions[-1].end :] if word not in ("@", "score", "scores")]
+    if not after:
+        return f"{measure.name}k" if measure.name.endswith("@") else measure.name
+    if len(after) == 1 and (after[0][0].isdigit() or after == ["l"]):
+        if measure.name.endswith("@"):
+            return f"{measure.name}{after[0]}"
+        joiner = _JOINERS.get(measure.name, "@" if "@" in text or measure.name == "mAP" else None)
+        return text if joiner is None else f"{measure.name}{joiner}{after[0].upper()}"
+    return text
+
+
+def complement_of(name: str) -> str | None:
+    """`Top-5 Accuracy` for `top-5 error`."""
+    measure = main_measure(name)
+    if not (measure and measure.complement) or _PHYSICAL.search(name):
+        return None
+    name = metric_name(take_split(name)[0].strip("()-_ ") or name)
+    if name.startswith("Top-") and name.endswith(" Error"):
+        return name.replace(measure.name, measure.complement)
+    is_plain = name == measure.name or _WHOLLY_WRONG.fullmatch(canonical_metric(name))
+    return measure.complement if is_plain else None
+
+
+def is_bare_precision(name: str) -> bool:
+    """An average precision that does not say whether of boxes, masks or keypoints."""
+    return bool(_BARE_PRECISION.fullmatch(name))
+
+
+@lru_cache(maxsize=1 << 15)
 def metric_direction(name: str) -> Direction | None:
     """Whether higher or lower is better, or None where the name does not settle it."""
     if ("↑" in name) != ("↓" in name):
@@ -124,7 +193,7 @@ def metric_kind(name: str) -> MetricKind:
 
 def is_error_rate(name: str) -> bool:
     """True for the share of wrong answers, which with the accuracy adds up to the whole."""
-    if re.search(r"\b(?:mm|cm|m|deg|px)\b|°", name):
+    if _PHYSICAL.search(name):
         return False
     return bool(_SHARES_OF_MISTAKES.fullmatch(canonical_metric(name)))
 
@@ -134,13 +203,17 @@ def _spellings() -> tuple[dict[tuple[str, ...], Measure], dict[str, Measure]]:
     """The measures by the spellings that count inside a name, and by those that must be all."""
     inside: dict[tuple[str, ...], Measure] = {}
     whole: dict[str, Measure] = {}
-    lines = (files("kg.ontology") / "metrics.tsv").read_text(encoding="utf-8").splitlines()
-    for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
+    for row in read_rows("metrics"):
+        low, _, high = row.get("range", "").replace("share", "0..100").partition("..")
         measure = Measure(
             row["name"].removeprefix("="),
             cast("Direction | None", row["direction"] or None),
             cast("MetricKind", row["kind"]),
             _RANKS.index(row["rank"]),
+            (float(low or "-inf"), float(high or "inf")),
+            row.get("range") == "share",
+            row.get("unit") or None,
+            row.get("complement") or None,
         )
         for spelling in filter(None, [row["name"], *row["aliases"].split("|")]):
             if spelling.startswith("="):
