@@ -11,8 +11,10 @@ MIN_WORDS_OF_A_TELLING_TITLE = 3
 """A shorter title, such as "Introduction", identifies a paper only with its first author."""
 
 _ARXIV_ID = re.compile(
-    r"(?:arxiv:\s*|.*arxiv\.org/(?:abs|pdf)/|.*10\.48550/arxiv\.)?"
-    r"(\d\d(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?:v(\d+))?(?:\.pdf)?/?(?:[?#].*)?",
+    r"(?:arxiv:\s*|.*(?:arxiv|ar5iv|alphaxiv)\.org/(?:abs|pdf|html|overview)/|.*10\.48550/arxiv\."
+    r"|.*(?:huggingface|hf)\.co/papers/)?"
+    r"(\d\d(?:0[1-9]|1[0-2])\.\d{4,5}|[a-z-]+(?:\.[a-z]{2})?/\d{7})(?:v(\d+))?(?:\.pdf)?/?(?:[?#].*)?"
+    r"(?:\s*\[[a-z.-]+\](?:\s+\d\d? [a-z]{3} \d{4})?)?",
     re.IGNORECASE,
 )
 _DOI = re.compile(r"(?:doi:\s*|https?://(?:dx\.)?doi\.org/)?(10\.\d{4,9}/\S+)", re.IGNORECASE)
@@ -21,7 +23,7 @@ _AUTHOR_AND_YEAR = re.compile(r"([^\W\d]{2,})\b.*?\b((?:19|20)\d\d)[a-z]?\b")
 
 
 def parse_arxiv_id(text: str) -> tuple[str, int | None] | None:
-    """The id and version in an arXiv id, URL or DOI."""
+    """The id and version in an arXiv id, stamp, URL or DOI."""
     match = _ARXIV_ID.fullmatch(text.strip())
     return (match[1], int(match[2]) if match[2] else None) if match else None
 

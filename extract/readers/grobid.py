@@ -1,17 +1,19 @@
 """Metadata and sections from a GROBID server. Cells and emphasis stay those read from the PDF."""
 
-import time
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 from pathlib import Path
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 import requests
+from urllib3.exceptions import ReadTimeoutError
 
 from kg.extract.document import Document
 from kg.extract.readers.tables.mentions import attach_mentions
 from kg.extract.readers.tei.reader import MAX_TEI_BYTES, parse_tei
 from kg.ontology.errors import UnreadablePaperError, UsageError
+from kg.ontology.retries import PoliteRetry, retrying_session
 
 MAX_MESSAGE_LENGTH = 200
 
@@ -32,6 +34,14 @@ class Patience:
     connect_seconds: float = 10
     read_seconds: float = 180
     """Above the 120 that GROBID allows itself for converting a PDF."""
+
+
+class _Retry(PoliteRetry):
+    def increment(self, *request: Any, **outcome: Any) -> Self:
+        """A paper on which the server stalls would stall it again."""
+        if isinstance(error := outcome.get("error"), ReadTimeoutError):
+            raise error
+        return super().increment(*request, **outcome)
 
 
 class _RefusedError(Exception):
@@ -71,37 +81,42 @@ def _service_url(url: str) -> str:
 
 def _request_tei(path: Path, url: str, patience: Patience) -> bytes:
     server = urlsplit(url).netloc.rpartition("@")[2]
-    pdf = path.read_bytes()
-    was_dropped = False
-    for attempt in range(patience.attempts):
-        try:
-            status, body = _post(url, pdf, patience)
-        except requests.ReadTimeout as error:
-            raise _RefusedError(f"no answer within {patience.read_seconds:g} seconds") from error
-        except requests.RequestException as error:
-            if was_dropped:
-                raise UnreadablePaperError(
-                    f"no GROBID server answers at {server}; start one, or leave out --grobid"
-                ) from error
-            was_dropped = True
-            continue
-        if status != HTTPStatus.SERVICE_UNAVAILABLE:
-            return _tei_of(status, body, server)
-        if attempt + 1 < patience.attempts:
-            time.sleep(patience.busy_wait_seconds)
-    raise _RefusedError(f"still busy after {patience.attempts} attempts")
+    try:
+        status, body = _post(url, path.read_bytes(), patience)
+    except requests.ReadTimeout as error:
+        raise _RefusedError(f"no answer within {patience.read_seconds:g} seconds") from error
+    except requests.RequestException as error:
+        raise UnreadablePaperError(
+            f"no GROBID server answers at {server}; start one, or leave out --grobid"
+        ) from error
+    if status == HTTPStatus.SERVICE_UNAVAILABLE:
+        raise _RefusedError(f"still busy after {patience.attempts} attempts")
+    return _tei_of(status, body, server)
 
 
 def _post(url: str, pdf: bytes, patience: Patience) -> tuple[int, bytes]:
-    with requests.post(
-        url,
-        data=list(_FIELDS),
-        files={"input": ("paper.pdf", pdf, "application/pdf")},
-        headers={"Accept": "application/xml"},
-        timeout=(patience.connect_seconds, patience.read_seconds),
-        allow_redirects=False,
-        stream=True,
-    ) as response:
+    retry = _Retry(
+        patience.attempts - 1,
+        connect=0,
+        read=1,
+        other=0,
+        allowed_methods=["POST"],
+        status_forcelist=[HTTPStatus.SERVICE_UNAVAILABLE],
+        backoff_factor=patience.busy_wait_seconds,
+        backoff_max=patience.busy_wait_seconds,
+    )
+    with (
+        retrying_session(retry) as session,
+        session.post(
+            url,
+            data=list(_FIELDS),
+            files={"input": ("paper.pdf", pdf, "application/pdf")},
+            headers={"Accept": "application/xml"},
+            timeout=(patience.connect_seconds, patience.read_seconds),
+            allow_redirects=False,
+            stream=True,
+        ) as response,
+    ):
         body = bytearray()
         for chunk in response.iter_content(1 << 16):
             body += chunk

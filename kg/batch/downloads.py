@@ -3,7 +3,8 @@
 import os
 import re
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
@@ -14,24 +15,29 @@ import requests
 from kg.batch.inputs import Input
 from kg.batch.limits import MAX_DOWNLOAD_BYTES, MAX_DOWNLOAD_SECONDS
 from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
 from kg.output import binary_output
 
 ARXIV_URL = "https://export.arxiv.org"
 ARXIV_PAUSE_SECONDS = 3.0
 """arXiv's terms allow one request every three seconds, on one connection."""
 TIMEOUT_SECONDS = 60
-RETRY_SECONDS = (2.0, 10.0)
+RETRIES = 2
+FIRST_RETRY_SECONDS = ARXIV_PAUSE_SECONDS
 MAX_RETRY_AFTER_SECONDS = 120
 MAX_FAILURES_IN_A_ROW = 5
 """After that, a host is not asked again in this run."""
 
+_ARXIV_REFUSAL = (
+    "arXiv answered 403, by which it blocks an address that has asked too much. It is not asked "
+    "again in this run; try later, or take its bulk files"
+)
+_ARXIV_SITE = re.compile(r"https?://(?:(?:www|export)\.)?arxiv\.org(?=/)", re.IGNORECASE)
 _WEB_PAGE = re.compile(rb"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
 
 
-class _TemporaryError(Exception):
-    def __init__(self, cause: str, wait: float = 0) -> None:
-        super().__init__(cause)
-        self.wait = wait
+class _HostError(Exception):
+    """A failure that is not this paper's."""
 
 
 class Downloader:
@@ -39,8 +45,17 @@ class Downloader:
         self._folder, self._refresh = folder, refresh
         self._arxiv_url = (os.environ.get("KG_ARXIV_URL") or ARXIV_URL).rstrip("/")
         self._arxiv_free_at = 0.0
+        self._arxiv_refuses = False
         self._failures: dict[str | None, int] = {}
-        self._session = requests.Session()
+        self._session = retrying_session(
+            PoliteRetry(
+                RETRIES,
+                other=0,
+                status_forcelist=BUSY_OR_BROKEN,
+                backoff_factor=FIRST_RETRY_SECONDS,
+                retry_after_max=MAX_RETRY_AFTER_SECONDS + 1,
+            )
+        )
         self._session.headers["User-Agent"] = f"leaderboard-kg/{version('leaderboard-kg')}"
 
     def close(self) -> None:
@@ -48,7 +63,7 @@ class Downloader:
 
     def fetch(self, item: Input) -> Path:
         """Raises UnreadablePaperError, or OSError if the file cannot be saved."""
-        url = item.url or f"{self._arxiv_url}/pdf/{item.source.removeprefix('arXiv:')}"
+        url = item.url or f"{ARXIV_URL}/pdf/{item.source.removeprefix('arXiv:')}"
         try:
             parts = urlsplit(url)
         except ValueError:
@@ -58,56 +73,63 @@ class Downloader:
         path = self._folder / sha256(item.source.encode()).hexdigest()[:32] / name
         is_final = bool(item.arxiv and item.arxiv[1])
         if not path.is_file() or (self._refresh and not is_final):
-            self._persevere(url, parts.hostname, path, is_arxiv=bool(item.arxiv))
+            with self.get(url) as response:
+                _save(response, path)
         return path
 
-    def _persevere(self, url: str, host: str | None, path: Path, is_arxiv: bool) -> None:
+    @contextmanager
+    def get(self, url: str) -> Iterator[requests.Response]:
+        """A reply with status 200, yet to be read. All of arxiv.org is asked at its export host."""
+        site = _ARXIV_SITE.match(url)
+        host = "arXiv" if site else urlsplit(url).hostname
+        if site and self._arxiv_refuses:
+            raise UnreadablePaperError(f"it was not fetched, since {_ARXIV_REFUSAL}")
         if self._failures.get(host, 0) >= MAX_FAILURES_IN_A_ROW:
             raise UnreadablePaperError(
                 f"it was not fetched, since {host} failed {MAX_FAILURES_IN_A_ROW} times in a row"
             )
-        is_arxiv = is_arxiv or f".{host}".endswith(".arxiv.org")
-        for pause in (*RETRY_SECONDS, None):
-            try:
-                self._paced(url, path, is_arxiv)
-            except _TemporaryError as error:
-                if pause is None or error.wait > MAX_RETRY_AFTER_SECONDS:
-                    self._failures[host] = self._failures.get(host, 0) + 1
-                    raise UnreadablePaperError(f"it could not be fetched: {error}") from None
-                time.sleep(max(pause, error.wait))
-            else:
-                self._failures[host] = 0
-                return
-
-    def _paced(self, url: str, path: Path, is_arxiv: bool) -> None:
-        if is_arxiv:
+        if site:
+            url = self._arxiv_url + url[site.end() :]
             time.sleep(max(0, self._arxiv_free_at - time.monotonic()))
         try:
-            with self._session.get(url, stream=True, timeout=TIMEOUT_SECONDS) as response:
-                _check_status(response)
-                _save(response, path)
-        except requests.exceptions.SSLError:
-            raise UnreadablePaperError("the server's certificate is not trusted") from None
-        except requests.Timeout:
-            raise _TemporaryError(f"no answer within {TIMEOUT_SECONDS} s") from None
-        except (requests.ConnectionError, requests.exceptions.ChunkedEncodingError):
-            raise _TemporaryError("the connection failed or broke off") from None
-        except (requests.RequestException, ValueError) as error:
-            raise UnreadablePaperError(
-                f"it could not be fetched ({type(error).__name__})"
-            ) from None
+            with _explained(), self._session.get(url, stream=True, timeout=TIMEOUT_SECONDS) as got:
+                if site and got.status_code == 403:
+                    self._arxiv_refuses = True
+                    raise UnreadablePaperError(_ARXIV_REFUSAL)
+                _check_status(got)
+                yield got
+        except _HostError as error:
+            self._failures[host] = self._failures.get(host, 0) + 1
+            raise UnreadablePaperError(f"it could not be fetched: {error}") from None
         finally:
-            if is_arxiv:
+            if site:
                 self._arxiv_free_at = time.monotonic() + ARXIV_PAUSE_SECONDS
+        self._failures[host] = 0
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except requests.exceptions.SSLError:
+        raise UnreadablePaperError("the server's certificate is not trusted") from None
+    except (
+        requests.Timeout,
+        requests.ConnectionError,
+        requests.exceptions.ChunkedEncodingError,
+    ) as error:
+        silence = f"no answer within {TIMEOUT_SECONDS} s"
+        raise _HostError(
+            silence if timed_out(error) else "the connection failed or broke off"
+        ) from None
+    except (requests.RequestException, ValueError) as error:
+        raise UnreadablePaperError(f"it could not be fetched ({type(error).__name__})") from None
 
 
 def _check_status(response: requests.Response) -> None:
     answer = f"the server answered {response.status_code} {response.reason}"
-    if response.status_code in (408, 429) or response.status_code >= 500:
-        wait = 0
-        with suppress(ValueError):
-            wait = int(response.headers.get("Retry-After", ""))
-        raise _TemporaryError(answer, wait)
+    if response.status_code in BUSY_OR_BROKEN:
+        raise _HostError(answer)
     if response.status_code != 200:
         raise UnreadablePaperError(f"it could not be fetched: {answer}")
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from kg.batch.links import file_url
 from kg.extract.readers import find_papers
 from kg.extract.readers.discovery import PAPER_SUFFIXES
 from kg.ontology.delimited import SEPARATORS, read_text
@@ -23,7 +24,8 @@ STANDARD_INPUT = "-"
 
 _URL = re.compile(r"https?://\S", re.IGNORECASE)
 _ARXIV = re.compile(
-    r"(?:https?://)?(?:[\w.]+\.)?(?:arxiv|doi)\.org/.*|(?:doi:)?10\.48550/.*|[^/]*(?:/\d[^/]*)?",
+    r"(?:https?://)?(?:[\w.]+\.)?(?:(?:arxiv|ar5iv|alphaxiv|doi)\.org|(?:huggingface|hf)\.co)/.*"
+    r"|(?:doi:)?10\.48550/.*|[^/]*(?:/\d[^/]*)?",
     re.IGNORECASE,
 )
 _QUOTED_CELL = re.compile(r'(?<![^,;\t\n])"(?:[^"]|"")*+"(?![^,;\t\n])')
@@ -85,6 +87,8 @@ def _named(name: str, folder: Path) -> list[Input] | None:
     is_file_name = name.lower().endswith(".pdf") and "arxiv.org/" not in name.lower()
     if not is_file_name and _ARXIV.fullmatch(name) and (arxiv := parse_arxiv_id(name)):
         return [Input(f"arXiv:{arxiv[0]}{f'v{arxiv[1]}' if arxiv[1] else ''}", arxiv=arxiv)]
+    if url := file_url(name):
+        return [Input(url, url=url)]
     if _URL.match(name):
         return [Input(shown(_CREDENTIALS.sub("", name)), url=name)]
     return None

@@ -54,15 +54,16 @@ class _Applier:
 
     def _until_certain(self, work: Callable[[], None]) -> None:
         """The work starts by reading, so that no write is repeated that has already happened."""
-        attempts = self._client.pace.attempts
-        for attempt in range(1, attempts + 1):
+        pace = self._client.pace
+        retry = pace.retry
+        while True:
             try:
-                work()
-                return
+                return work()
             except UncertainWriteError as doubt:
-                if attempt == attempts:
-                    raise UnavailableError(f"{doubt} ({attempts} attempts)") from None
-                self._client.pace.back_off(attempt, doubt.retry_after)
+                if not retry.total:
+                    raise UnavailableError(f"{doubt} ({pace.attempts} attempts)") from None
+                retry = retry.increment()
+                retry.sleep(doubt.reply)
 
     def _bring_up_to_date(self, paper: PaperPlan) -> None:
         survey = self._surveyor.survey(paper.wanted, paper.orkg_id)

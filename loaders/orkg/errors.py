@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from urllib3 import BaseHTTPResponse
+
 from kg.ontology.errors import KgError
 
 MAX_FAILURES_IN_A_ROW = 3
@@ -30,9 +32,9 @@ class UnavailableError(KgError):
 class UncertainWriteError(KgError):
     """A write may have happened in whole, in part or not at all. Only reading tells."""
 
-    def __init__(self, message: str, retry_after: float = 0.0) -> None:
+    def __init__(self, message: str, reply: BaseHTTPResponse | None = None) -> None:
         super().__init__(message)
-        self.retry_after = retry_after
+        self.reply = reply
 
 
 class Patience:

@@ -3,8 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -12,9 +10,10 @@ import requests
 
 from kg.loaders.orkg.errors import UnavailableError, UncertainWriteError
 from kg.ontology.errors import KgError, UsageError
+from kg.ontology.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
 
 FIRST_BACKOFF_SECONDS = 1.0
-LONGEST_WAIT_SECONDS = 600.0
+LONGEST_WAIT_SECONDS = 600
 TIMEOUT_SECONDS = (10.0, 120.0)
 """To connect, and to wait for a reply."""
 
@@ -31,11 +30,16 @@ class Pace:
         if not self.rate > 0:
             raise UsageError("the rate must be above 0 requests a second")
 
-    def back_off(self, attempt: int, retry_after: float = 0.0) -> None:
-        """Waits after a failed attempt, counted from 1."""
-        if retry_after > LONGEST_WAIT_SECONDS:
-            raise KgError(f"the server asks to come back in {retry_after:.0f} seconds; do that")
-        self.sleep(max(retry_after, FIRST_BACKOFF_SECONDS * 2 ** (attempt - 1)))
+    @property
+    def retry(self) -> PoliteRetry:
+        return PoliteRetry(
+            self.attempts - 1,
+            other=0,
+            allowed_methods=None,
+            status_forcelist=BUSY_OR_BROKEN,
+            backoff_factor=max(FIRST_BACKOFF_SECONDS, 1 / self.rate),
+            retry_after_max=LONGEST_WAIT_SECONDS,
+        )
 
 
 def checked_url(url: str, what: str) -> str:
@@ -56,53 +60,42 @@ def checked_url(url: str, what: str) -> str:
 class Transport:
     def __init__(self, pace: Pace) -> None:
         self.pace = pace
-        self._session = requests.Session()
-        self._session.headers["User-Agent"] = "leaderboard-kg"
-        # Without a handler of its own, requests would replace our token with a .netrc login.
-        self._session.auth = lambda request: request
+        if_not_begun = pace.retry.new(read=False, status_forcelist=[429])
+        self._sessions = {True: retrying_session(pace.retry), False: retrying_session(if_not_begun)}
+        for session in self._sessions.values():
+            session.headers["User-Agent"] = "leaderboard-kg"
+            # Without a handler of its own, requests would replace our token with a .netrc login.
+            session.auth = lambda request: request
         self._next_turn = float("-inf")
 
     def close(self) -> None:
-        self._session.close()
+        for session in self._sessions.values():
+            session.close()
 
     def send(self, method: str, url: str, *, repeatable: bool, **request: Any) -> requests.Response:
-        """Any reply but 429 and 5xx. What is not repeatable is repeated only after a 429."""
-        failure = ""
-        for attempt in range(1, self.pace.attempts + 1):
-            reply, retry_after = None, 0.0
-            try:
-                reply = self._send_once(method, url, request)
-            except requests.exceptions.SSLError:
-                raise KgError(f"no trusted TLS connection to {url}") from None
-            except requests.RequestException as error:
-                silence = "timed out" if isinstance(error, requests.Timeout) else "got no reply"
-                failure = f"{method} {url} {silence}"
-            if reply is not None:
-                if reply.status_code != 429 and reply.status_code < 500:
-                    return reply
-                failure = f"{method} {url} got HTTP {reply.status_code}"
-                retry_after = _seconds(reply.headers.get("Retry-After", ""))
-            if not repeatable and (reply is None or reply.status_code != 429):
-                raise UncertainWriteError(failure, retry_after)
-            if attempt < self.pace.attempts:
-                self.pace.back_off(attempt, retry_after)
-        raise UnavailableError(f"{failure} ({self.pace.attempts} attempts)")
-
-    def _send_once(self, method: str, url: str, request: dict[str, Any]) -> requests.Response:
+        """Any reply but 429 and 5xx. What is not repeatable is repeated only if it never began."""
         if (wait := self._next_turn - self.pace.clock()) > 0:
             self.pace.sleep(wait)
         self._next_turn = self.pace.clock() + 1 / self.pace.rate
-        # A redirect would turn a POST into a GET, or carry a password elsewhere.
-        return self._session.request(
-            method, url, timeout=TIMEOUT_SECONDS, allow_redirects=False, **request
-        )
-
-
-def _seconds(retry_after: str) -> float:
-    """The header holds seconds or a date."""
-    if retry_after.strip().isdecimal():
-        return float(retry_after)
-    try:
-        return (parsedate_to_datetime(retry_after) - datetime.now(UTC)).total_seconds()
-    except (TypeError, ValueError):
-        return 0.0
+        try:
+            # A redirect would turn a POST into a GET, or carry a password elsewhere.
+            reply = self._sessions[repeatable].request(
+                method, url, timeout=TIMEOUT_SECONDS, allow_redirects=False, **request
+            )
+        except requests.exceptions.SSLError:
+            raise KgError(f"no trusted TLS connection to {url}") from None
+        except requests.RequestException as error:
+            failure = f"{method} {url} {'timed out' if timed_out(error) else 'got no reply'}"
+            if not repeatable:
+                raise UncertainWriteError(failure) from None
+        else:
+            if reply.status_code not in BUSY_OR_BROKEN:
+                return reply
+            if self.pace.retry.is_sent_away(reply.raw):
+                when = reply.headers["Retry-After"]
+                when = f"in {when} seconds" if when.strip().isdecimal() else f"on {when}"
+                raise KgError(f"the server asks to come back {when}; do that")
+            failure = f"{method} {url} got HTTP {reply.status_code}"
+            if not repeatable and reply.status_code != 429:
+                raise UncertainWriteError(failure, reply.raw)
+        raise UnavailableError(f"{failure} ({self.pace.attempts} attempts)")

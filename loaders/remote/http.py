@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping
 
 import requests
-from requests.adapters import HTTPAdapter
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
 from urllib3.util import Retry
 
 from kg.loaders.remote.endpoints import Server, shown
 from kg.ontology.errors import KgError, UsageError
+from kg.ontology.retries import retrying_session
 
 CONNECT_SECONDS = 10.0
 MAX_DETAIL = 300
@@ -22,7 +22,6 @@ _RETRIES = Retry(
     status_forcelist=(429, 502, 503, 504),
     allowed_methods=None,
     backoff_factor=0.3,
-    raise_on_status=False,
     respect_retry_after_header=False,
 )
 _HOW_TO_LOG_IN = "KG_STORE_USER and KG_STORE_PASSWORD, or KG_STORE_TOKEN"
@@ -52,9 +51,7 @@ class Connection:
 
     def __init__(self, server: Server) -> None:
         self._server = server
-        self._session = requests.Session()
-        for scheme in ("http://", "https://"):
-            self._session.mount(scheme, HTTPAdapter(max_retries=_RETRIES))
+        self._session = retrying_session(_RETRIES)
         if login := server.login or ("bearer" if server.token else None):
             self._log_in(login)
 

@@ -88,7 +88,7 @@ def site(monkeypatch):
     with Site() as server:
         monkeypatch.setenv("KG_ARXIV_URL", server.url)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr(downloads, "RETRY_SECONDS", (0, 0))
+        monkeypatch.setattr(downloads, "FIRST_RETRY_SECONDS", 0)
         monkeypatch.setattr(downloads, "ARXIV_PAUSE_SECONDS", 0.2)
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server

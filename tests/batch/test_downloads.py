@@ -26,6 +26,20 @@ def test_arxiv_is_asked_slowly_and_once(site):
     assert headers["User-Agent"].startswith("leaderboard-kg/")
 
 
+def test_sources_come_through_the_export_host(site):
+    site.pages = {"/src/1603.01354": b"one", "/e-print/1603.01354v2": b"two"}
+    urls = ("https://arxiv.org/src/1603.01354", "http://www.arxiv.org/e-print/1603.01354v2")
+    assert fetch(*urls) == [b"one", b"two"]
+
+
+def test_after_a_403_arxiv_is_not_asked_again(site, batch):
+    site.pages = {"/pdf/1603.01354": [(403, {}, b"")], "/a.tex": latex("Elsewhere").encode()}
+    *refused, other = batch.extract(["1603.01354", "1603.01360", f"{site.url}/a.tex"])
+    assert ["arXiv answered 403" in record.error for record in refused] == [True, True]
+    assert other.paper.title == "Elsewhere"
+    assert [path for path, _, _ in site.requests] == list(site.pages)
+
+
 def test_refresh_leaves_a_numbered_version_alone(site):
     site.pages = {"/pdf/1603.01354": PDF, "/pdf/1603.01354v1": PDF}
     fetch("1603.01354", "1603.01354v1")

@@ -13,6 +13,8 @@ from kg.ontology.errors import UsageError
 from tests.batch.stand_in import SAMPLES, latex, paper
 from tests.made_up import QUICK
 
+ANTHOLOGY = "https://aclanthology.org/"
+
 
 def sources(*names):
     return [item.source for item in find_inputs(names)]
@@ -39,6 +41,25 @@ def test_a_name_that_is_no_utf8_can_be_shown():
         ("https://arxiv.org/abs/1603.01354v2", "arXiv:1603.01354v2"),
         ("arxiv.org/pdf/1603.01354.pdf", "arXiv:1603.01354"),
         ("10.48550/arXiv.1603.01354", "arXiv:1603.01354"),
+        ("arXiv:2401.00001v5 [cs.LG]", "arXiv:2401.00001v5"),
+        ("arXiv:2401.00001v5  [cs.LG]  3 Jan 2024", "arXiv:2401.00001v5"),
+        ("https://arxiv.org/html/2401.00001v2#S4.T1", "arXiv:2401.00001v2"),
+        ("https://ar5iv.labs.arxiv.org/html/1603.01354", "arXiv:1603.01354"),
+        ("https://www.alphaxiv.org/overview/2401.00001", "arXiv:2401.00001"),
+        ("https://huggingface.co/papers/2401.00001", "arXiv:2401.00001"),
+        ("https://aclanthology.org/2020.acl-main.1/", f"{ANTHOLOGY}2020.acl-main.1.pdf"),
+        ("https://doi.org/10.18653/V1/2020.ACL-MAIN.1", f"{ANTHOLOGY}2020.acl-main.1.pdf"),
+        ("http://www.aclweb.org/anthology/P/P16/P16-1101", f"{ANTHOLOGY}P16-1101.pdf"),
+        ("10.18653/v1/p16-1101", f"{ANTHOLOGY}P16-1101.pdf"),
+        ("openreview.net/forum?id=aB_c-1&noteId=x", "https://openreview.net/pdf?id=aB_c-1"),
+        (
+            "https://openaccess.thecvf.com/content/CVPR2022/html/A_B_paper.html",
+            "https://openaccess.thecvf.com/content/CVPR2022/papers/A_B_paper.pdf",
+        ),
+        (
+            "https://papers.nips.cc/paper/2023/hash/ab12-Abstract-Conference.html",
+            "https://proceedings.neurips.cc/paper_files/paper/2023/file/ab12-Paper-Conference.pdf",
+        ),
         ("https://me:secret@example.org/a.pdf", "https://example.org/a.pdf"),
         (
             "https://example.org/arxiv.org/abs/1603.01354",

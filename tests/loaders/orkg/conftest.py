@@ -1,3 +1,5 @@
+from time import time
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -14,6 +16,9 @@ def orkg(monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with StandIn() as server:
         standin = Orkg(server)
+        monkeypatch.setattr(
+            "urllib3.util.retry.time", SimpleNamespace(sleep=standin.sleep, time=time)
+        )
         standin.enter_paper(SHARED.title, SHARED.doi)
         standin.enter_result(*THEIR_ROW)
         seeded = set(server.graph.entered_by(OTHER))

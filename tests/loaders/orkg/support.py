@@ -113,14 +113,12 @@ class Orkg:
     def graph(self):
         return self.server.graph
 
+    def sleep(self, seconds):
+        self.server.accounts.now += seconds
+
     def client(self, attempts=5, password=PASSWORD, user=USER, rate=1e9):
         """On the stand-in's clock, which sleeping moves."""
-        accounts = self.server.accounts
-
-        def sleep(seconds):
-            accounts.now += seconds
-
-        pace = Pace(rate, attempts, lambda: accounts.now, sleep)
+        pace = Pace(rate, attempts, lambda: self.server.accounts.now, self.sleep)
         login = Credentials(self.server.token_url, user, password) if user else None
         return Client(self.server.url, pace, login)
 
