@@ -1,6 +1,6 @@
 """What the registry knows of a dataset, a task and a protocol, and what a ranking is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from kg.ontology.records import Split
@@ -62,13 +62,26 @@ class Ranking:
     metric: str
     protocol: str | None = None
     usual_split: Split = "test"
+    has_one_split: bool = False
+
+    def on_split(self, split: Split | None) -> "Ranking":
+        """The ranking of a result that states its own split."""
+        if split is None or split == self.split or (self.has_one_split and split != "train"):
+            return self
+        return replace(self, split=split)
+
+    @cached_property
+    def family(self) -> str:
+        """Equal for the rankings that differ only in their split."""
+        data, _, measure = self.id.split("/", 2)
+        return f"{data}/{measure}"
 
     @cached_property
     def id(self) -> str:
         """Such as `squad1.1/dev/f1`, or `imagenet/dev/accuracy/zeroshot`."""
         # `RACE (high)` and `RACE-high` are one thing, so the two names make one key.
         data = f"{self.benchmark} {without_splits(self.subset or '')}"
-        parts = [name_key(data) or data.strip(), self.split, metric_key(self.metric)]
+        parts = [name_key(data) or data.strip().encode(errors="replace").hex(), self.split, metric_key(self.metric)]
         return "/".join([*parts, *([name_key(self.protocol)] if self.protocol else [])])
 
     @cached_property

@@ -112,13 +112,15 @@ class Registry:
             protocol = None  # Few-shot is what miniImageNet is for.
         subsets = [_usual(known, x) for x in asides if self.protocol(x) not in protocols[:1]]
         metric, of_metric = take_split(name.metric)
+        split = of_metric or split or known.split
         return Ranking(
             benchmark=known.name,
             subset=", ".join(subsets) or None,
-            split=known.split if known.has_one_split else of_metric or split or known.split,
+            split=known.split if known.has_one_split and split != "train" else split,
             metric=self._metric(known, metric.strip("()-_ ") or name.metric, name.task),
             protocol=protocol and protocol.name,
             usual_split=known.split,
+            has_one_split=known.has_one_split,
         )
 
     def _take_apart(self, name: str) -> tuple[str, list[str], Split | None]:
@@ -137,7 +139,7 @@ class Registry:
         for count in range(len(kept), 0, -1):
             if known := self.dataset(" ".join(kept[:count])):
                 return known.name, kept[count:], split
-        benchmark, *asides = kept
+        benchmark, *asides = kept or [name]
         for head, tail in _word_cuts(benchmark):
             if self.dataset(head) or is_part_of_split(tail):
                 return head, [tail, *asides], split
