@@ -1,6 +1,5 @@
 """Text files and tables as people save them: any usual encoding, separator and header."""
 
-import codecs
 import csv
 import gzip
 import io
@@ -10,18 +9,13 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from kg.ontology.decoding import decoded
 from kg.ontology.errors import KgError
 
 MAX_TEXT_BYTES = 1 << 30
 MAX_TITLE_ROWS = 30
 SEPARATORS = "\t,;|"
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _GUARDED_FORMULA = re.compile(r"'+[=+\-@\t\r]")
 
 
@@ -46,22 +40,10 @@ def read_text(path: Path) -> str:
         raise KgError(f"{path}: larger than the limit of {MAX_TEXT_BYTES >> 20} MB; split it")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise KgError(f"{path}: a workbook or an archive, not text; save the sheet as CSV")
-    text = _decode(data)
-    if text is None or "\0" in text:
+    text = decoded(data)
+    if "\0" in text:
         raise KgError(f"{path}: not a text file in a known encoding; save it as UTF-8")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-
-
-def _decode(data: bytes) -> str | None:
-    encodings = [name for mark, name in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data[:200]:
-        encodings = ["utf-16-le" if data[1:200:2].count(0) > data[:200:2].count(0) else "utf-16-be"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
 
 
 def column_key(header: str) -> str:

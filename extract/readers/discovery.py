@@ -49,8 +49,14 @@ def _papers_in(folder: Path) -> list[Path]:
     parts: set[Path] = set()
     mains: dict[Path, list[Path]] = {}
     fragments = []
+    unreadable: set[Path] = set()
     for source in sources:
-        inputs, figures, is_main = _inspect(source, with_figures=bool(pdfs))
+        try:
+            inputs, figures, is_main = _inspect(source, with_figures=bool(pdfs))
+        except (OSError, UnreadablePaperError):
+            # Reading it will say why. Which files it inputs is unknown, so they may be any.
+            inputs, figures, is_main = set(), set(), True
+            unreadable.add(source.parent)
         if not is_main:
             fragments.append(source)
             continue
@@ -61,7 +67,8 @@ def _papers_in(folder: Path) -> list[Path]:
     projects = {f for f, inside in mains.items() if f in holders and len(inside) <= MAX_MAIN_FILES}
     figure_folders = {part.parent for part in parts if part.suffix.lower() == ".pdf"} - set(mains)
     # Projects keep drafts and figures that they no longer use.
-    parts |= {draft for draft in fragments if not projects.isdisjoint(draft.parents)}
+    with_drafts = projects | unreadable
+    parts |= {draft for draft in fragments if not with_drafts.isdisjoint(draft.parents)}
     parts |= {pdf for same in pdfs.values() for pdf in same if pdf.parent in figure_folders}
     # A project's compiled PDF is the same paper again.
     parts |= {main.with_suffix(".pdf") for parent in projects for main in mains[parent]}
@@ -70,17 +77,14 @@ def _papers_in(folder: Path) -> list[Path]:
 
 def _inspect(source: Path, with_figures: bool) -> tuple[set[Path], set[str], bool]:
     """The files that a source inputs, the stems of its figures, and whether it is a main file."""
-    try:
-        data = read_source_file(source)
-        if not is_main_file(decode(data)):
-            return set(), set(), False
-        if not _NAMES_OTHER_FILES.search(data):
-            return set(), set(), True
-        joiner = Joiner(FolderFiles(source.parent), source.name, data)
-        text = joiner.join()
-        names = _GRAPHIC.findall(expand_macros(text)[0]) if with_figures else []
-    except (OSError, UnreadablePaperError):
+    data = read_source_file(source)
+    if not is_main_file(decode(data)):
+        return set(), set(), False
+    if not _NAMES_OTHER_FILES.search(data):
         return set(), set(), True
+    joiner = Joiner(FolderFiles(source.parent), source.name, data)
+    text = joiner.join()
+    names = _GRAPHIC.findall(expand_macros(text)[0]) if with_figures else []
     figures = {re.sub(r"(?i)\.pdf$", "", name.strip().rpartition("/")[2]) for name in names}
     figures |= {f"{name.removesuffix('.eps')}-eps-converted-to" for name in figures}
     return {source.parent / name for name in joiner.used} - {source}, figures, True

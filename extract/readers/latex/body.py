@@ -13,6 +13,7 @@ from kg.extract.readers.latex.scanning import (
 )
 from kg.extract.readers.latex.tabular import TABULARS
 from kg.extract.readers.latex.text import one_line, running_text
+from kg.extract.readers.links import is_papers_own
 from kg.extract.readers.tables.mentions import sentence_around
 
 LINK_REACH = 600
@@ -61,6 +62,8 @@ def read_links(source: str) -> Iterator[tuple[str, str]]:
     source = without_environments(source, "thebibliography")
     for match in _URL.finditer(source):
         url = match[0].replace("\\", "").rstrip(".,;:)]")
+        if not is_papers_own(url):
+            continue
         before = source[max(0, match.start() - LINK_REACH) : match.start()]
         after, _ = read_argument("{" + source[match.start() : match.end() + LINK_REACH] + "}}", 0)
         around = before + source[match.start() : match.start() + len(after) + LINK_REACH]

@@ -1,6 +1,7 @@
 """Expands an author's macros and conditionals, within limits. Nothing is executed."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from kg.extract.readers.latex.scanning import read_argument, read_option, skip_space
@@ -24,6 +25,11 @@ _NEW_COMMANDS = frozenset(
     {"newcommand", "renewcommand", "providecommand", "DeclareRobustCommand", "newrobustcmd"}
 )
 _DOCUMENT_COMMANDS = frozenset(f"{verb}DocumentCommand" for verb in ("New", "Renew", "Declare"))
+_NEW_ENVIRONMENTS = frozenset(
+    {"newenvironment", "renewenvironment", "NewEnviron", "RenewEnviron", "NewTblrEnviron"}
+    | {f"{verb}DocumentEnvironment" for verb in ("New", "Renew", "Declare")}
+)
+_OPENS_TABLE = re.compile(r"\\(?:begin\s*\{)?(?:tabular|longtable|table\*?\})")
 _ARGUMENT_TYPES = re.compile(r"\s*(?:O\{(?P<default>[^{}]*)\})?(?P<mandatory>[m+\s]*)")
 _TOGGLE_COMMANDS = frozenset(
     name
@@ -53,6 +59,9 @@ class _Input:
     text: str
     position: int = 0
     lacks_fi: bool = False
+    macro: str = ""
+    """Whose body this is."""
+    output_before: int = 0
 
 
 def expand_macros(source: str) -> tuple[str, list[str]]:
@@ -67,6 +76,8 @@ class _Expander:
         self._inputs = [_Input(source)]
         self._output: list[str] = []
         self._macros: dict[str, _Macro] = {}
+        self._environment_values: dict[str, list[str]] = {}
+        """An environment's end may use its arguments too, as for a caption beneath."""
         self._acronyms: dict[str, str] = {}
         self._toggles: dict[str, bool] = {}
         self._switches = {"iffalse": False, "iftrue": True}
@@ -111,8 +122,8 @@ class _Expander:
             self._toggle(name)
         elif name in ("def", "gdef", "edef", "xdef", "let"):
             self._primitive_definition(name, current)
-        elif name in ("newenvironment", "renewenvironment"):
-            self._new_environment(current)
+        elif name in _NEW_ENVIRONMENTS:
+            self._new_environment(name, current)
         elif name in ("begin", "end"):
             self._environment(name, current)
         elif name in _ACRONYM_COMMANDS:
@@ -142,13 +153,26 @@ class _Expander:
             values.append(macro.default if option is None else option)
         values += [self._argument() for _ in range(macro.arguments - len(values))]
         if len(self._inputs) > MAX_DEPTH:
-            del self._macros[name]
-            self.warnings.append(f"The macro \\{name} never stops expanding, and was left out.")
+            self._drop_loop(name)
             return
+        if name.startswith("begin "):
+            self._environment_values[name.removeprefix("begin ")] = values
+        elif name.startswith("end "):
+            values = self._environment_values.get(name.removeprefix("end "), [])
         self._spend(
             name, len(macro.body) + max(map(len, values), default=0) * macro.body.count("#")
         )
-        self._inputs.append(_Input(_substitute(macro.body, values)))
+        self._inputs.append(
+            _Input(_substitute(macro.body, values), macro=name, output_before=len(self._output))
+        )
+
+    def _drop_loop(self, latest: str) -> None:
+        """Forgets the macro that keeps calling itself, and all that it has printed."""
+        name = Counter([*(i.macro for i in self._inputs if i.macro), latest]).most_common(1)[0][0]
+        if calls := [depth for depth, i in enumerate(self._inputs) if i.macro == name]:
+            del self._output[self._inputs[calls[0]].output_before :], self._inputs[calls[0] :]
+        self._macros.pop(name, None)
+        self.warnings.append(f"The macro \\{name} never stops expanding, and was left out.")
 
     def _spend(self, name: str, characters: int) -> None:
         self._expansions += 1
@@ -183,11 +207,8 @@ class _Expander:
 
     def _document_command(self) -> None:
         name, types, body = (self._argument() for _ in range(3))
-        if simple := _ARGUMENT_TYPES.fullmatch(types):
-            arguments = simple["mandatory"].count("m") + (simple["default"] is not None)
-            self._define(
-                name.strip().removeprefix("\\"), _Macro(body, arguments, simple["default"])
-            )
+        if simple := _simple_signature(types):
+            self._define(name.strip().removeprefix("\\"), _Macro(body, *simple))
 
     def _toggle(self, command: str) -> None:
         name = self._argument().strip()
@@ -213,13 +234,33 @@ class _Expander:
             # Bound to the meaning of the moment, so that a later redefinition does not loop.
             self._define(head[1], _Macro(f"\\builtin{head[2]}"))
 
-    def _new_environment(self, current: _Input) -> None:
+    def _new_environment(self, command: str, current: _Input) -> None:
         current.position += current.text.startswith("*", current.position)
         name = self._argument().strip()
-        arguments, default = self._signature(current)
-        begin, end = self._argument(), self._argument()
-        if not _STRUCTURAL.fullmatch(name) and not _PROGRAMMING.search(begin + end):
-            self._macros[f"begin {name}"] = _Macro(begin, arguments, default)
+        if command == "NewTblrEnviron":
+            self._define_environment(name, _Macro("\\begin{tblr}"), "\\end{tblr}")
+        elif command.endswith("Environ"):
+            signature = self._signature(current)
+            begin, _, end = self._argument().partition("\\BODY")
+            self._define_environment(name, _Macro(begin, *signature), end)
+        elif command.endswith("DocumentEnvironment"):
+            types, begin, end = (self._argument() for _ in range(3))
+            takes_body = types.rstrip().endswith("b")
+            if simple := _simple_signature(types.rstrip().removesuffix("b")):
+                if takes_body:
+                    begin, _, after = begin.partition(f"#{simple[0] + 1}")
+                    end = after + end
+                self._define_environment(name, _Macro(begin, *simple), end)
+        else:
+            signature = self._signature(current)
+            self._define_environment(name, _Macro(self._argument(), *signature), self._argument())
+
+    def _define_environment(self, name: str, begin: _Macro, end: str) -> None:
+        holds_table = _OPENS_TABLE.search(begin.body)
+        if not _STRUCTURAL.fullmatch(name) and (
+            holds_table or not _PROGRAMMING.search(begin.body + end)
+        ):
+            self._macros[f"begin {name}"] = begin
             self._macros[f"end {name}"] = _Macro(end)
 
     def _environment(self, delimiter: str, current: _Input) -> None:
@@ -275,8 +316,16 @@ _HANDLED = (
     | _DOCUMENT_COMMANDS
     | _TOGGLE_COMMANDS
     | {"DeclareMathOperator", "def", "gdef", "edef", "xdef", "let", "begin", "end", "builtin"}
-    | {"newenvironment", "renewenvironment", "newif", "else", "fi"}
+    | _NEW_ENVIRONMENTS
+    | {"newif", "else", "fi"}
 )
+
+
+def _simple_signature(types: str) -> tuple[int, str | None] | None:
+    """The number of arguments, and the default of the first if that is optional."""
+    if simple := _ARGUMENT_TYPES.fullmatch(types):
+        return simple["mandatory"].count("m") + (simple["default"] is not None), simple["default"]
+    return None
 
 
 def _ends_in_command(text: str, end: int) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from bisect import bisect
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from kg.extract.readers.latex.body import read_links, read_references, read_sect
 from kg.extract.readers.latex.floats import Float, find_floats
 from kg.extract.readers.latex.front import read_abstract, read_paper
 from kg.extract.readers.latex.macros import expand_macros
+from kg.extract.readers.latex.packages import as_plain_floats
 from kg.extract.readers.latex.sources import (
     TEX_SUFFIXES,
     Files,
@@ -23,9 +24,9 @@ from kg.extract.readers.latex.sources import (
     is_main_file,
     read_source_file,
 )
-from kg.extract.readers.latex.tabular import column_types, read_tabular
+from kg.extract.readers.latex.tabular import MAX_COLUMNS, column_types, read_tabular
 from kg.extract.readers.latex.text import one_line, styled_text
-from kg.extract.readers.tables.grid import Grid
+from kg.extract.readers.tables.grid import MAX_CELLS, Grid
 from kg.extract.readers.tables.mentions import attach_mentions
 from kg.extract.readers.tables.structure import build_table
 from kg.ontology.errors import UnreadablePaperError
@@ -84,6 +85,7 @@ def _main_of(files: Files, names: list[str], container: str) -> Joiner:
 def parse_latex(source: str) -> Document:
     """Reads source whose comments are gone and whose inputs are in place."""
     source, warnings = expand_macros(source)
+    source = as_plain_floats(source)
     begin = _BEGIN_DOCUMENT.search(source)
     start = begin.end() if begin else 0
     if end := _END_DOCUMENT.search(source, start):
@@ -103,12 +105,13 @@ def parse_latex(source: str) -> Document:
     tables: list[Table] = []
     for item in floats:
         holder = sections[max(0, bisect(starts, item.start) - 1)].heading if sections else ""
-        found = [replace(table, section=holder) for table in _tables(item, labels, types)]
-        if item.is_table and item.number and not found:
+        found, losses = _tables(item, labels, types)
+        warnings += losses
+        if item.is_table and item.number and not found and not losses:
             warnings.append(
                 f"Table {one_line(item.number)} has a caption, but no cells were found."
             )
-        tables += found
+        tables += [replace(table, section=holder) for table in found]
     return Document(
         paper=read_paper(source),
         abstract=read_abstract(source),
@@ -120,10 +123,14 @@ def parse_latex(source: str) -> Document:
     )
 
 
-def _tables(item: Float, labels: Mapping[str, str], types: Mapping[str, str]) -> Iterator[Table]:
+def _tables(
+    item: Float, labels: Mapping[str, str], types: Mapping[str, str]
+) -> tuple[list[Table], list[str]]:
+    """With warnings of what was past a limit."""
+    tables, losses = [], []
     label = f"{'Table' if item.is_table else 'Figure'} {one_line(item.number)}"
     for tabular in item.tabulars:
-        cells, rules = read_tabular(tabular.name, tabular.content, labels, types)
+        cells, rules, is_cut = read_tabular(tabular.name, tabular.content, labels, types)
         captions = (styled_text(text, labels).text for text in (item.caption, tabular.subcaption))
         grid = Grid(
             label=label + (tabular.part and f"({tabular.part})")
@@ -134,7 +141,13 @@ def _tables(item: Float, labels: Mapping[str, str], types: Mapping[str, str]) ->
             rules=rules,
             notes=styled_text(tabular.notes, labels).text,
         )
+        if len(cells) > MAX_CELLS:
+            losses.append(f"{grid.label} was left out: it has over {MAX_CELLS:,} cells.")
+            continue
+        if is_cut:
+            losses.append(f"{grid.label} was cut: only its first {MAX_COLUMNS} columns are read.")
         table = build_table(grid)
         scores = sum(cell.value is not None and "." in cell.text for cell in table.cells)
         if (cells and item.is_table and item.caption) or scores >= MIN_UNCAPTIONED_SCORES:
-            yield table
+            tables.append(table)
+    return tables, losses

@@ -1,6 +1,5 @@
 """The files of a LaTeX paper, from a folder or an archive, joined into one source."""
 
-import codecs
 import posixpath
 import re
 import unicodedata
@@ -8,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
+from kg.ontology.decoding import decoded
 from kg.ontology.errors import UnreadablePaperError
 
 MAX_SOURCE_BYTES = 50_000_000
@@ -69,17 +69,7 @@ def read_source_file(path: Path) -> bytes:
 
 def decode(data: bytes) -> str:
     """The text of a source file, without comments and verbatim blocks."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("utf-8-sig", "replace")
-            # A stray byte in UTF-8 is no reason to misread all its other letters.
-            if text.replace("\ufffd", "").isascii():
-                text = data.decode("cp1252", "replace")
-    text = unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", decoded(data))
     text = _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
     return _without_verbatim(_COMMENT.sub(_comment_filler, text) if "%" in text else text)
 

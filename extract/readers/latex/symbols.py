@@ -69,6 +69,7 @@ SILENT_ARGUMENTS = (
         keywords thanks email orcidID orcidlink IEEEauthorrefmark inst authorrunning titlerunning
         hypersetup tikzset pgfplotsset graphicspath sisetup newlength mspace addvspace vadjust
         icmlkeywords icmltitlerunning printAffiliationsAndNotice hypertarget hyperlink scalebox
+        tabletail tablelasttail tablelasthead
         textfill rowstyle arabic roman alph value foreignlanguage special newcounter""",
         "m",
     )
@@ -97,10 +98,12 @@ SILENT_ARGUMENTS = (
 )
 
 ENVIRONMENT_ARGUMENTS = (
-    _each("tabular array subtable subfigure tblr NiceTabular longtable supertabular tabu", "omo")
+    _each(
+        "tabular array subtable subfigure tblr NiceTabular longtable tabu longtabu booktabs", "omo"
+    )
     | _each("tabular* tabularx tabulary xltabular NiceTabular* NiceTabularX", "mom")
     | _each("adjustbox turn rotate spacing multicols thebibliography", "m")
     | _each("wraptable wrapfigure", "omom")
     | _each("CJK CJK*", "mm")
-    | {"minipage": "ooom", "varwidth": "om", "longtblr": "om", "talltblr": "om"}
+    | {"minipage": "ooom", "varwidth": "om"}
 )

@@ -5,13 +5,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from kg.extract.readers.latex.scanning import read_argument, read_arguments, read_option
+from kg.extract.readers.latex.siunitx import with_plain_spread
 from kg.extract.readers.latex.symbols import ENVIRONMENT_ARGUMENTS
 from kg.extract.readers.latex.text import styled_text
-from kg.extract.readers.tables.grid import GridCell, Rule
+from kg.extract.readers.tables.grid import MAX_CELLS, GridCell, Rule
 
-TABULARS = (
-    r"tabular[*xy]?|longtable\*?|xltabular|supertabular|tabu|(?:long|tall)?tblr|NiceTabular[*X]?"
-)
+TABULARS = r"tabular[*xy]?|longtable\*?|xltabular|(?:long)?tabu|tblr|booktabs|NiceTabular[*X]?"
 MAX_COLUMNS = 200
 MAX_ROW_SPAN = 200
 
@@ -57,6 +56,7 @@ _REPEATED_HEAD = re.compile(r"\\endfirsthead.*\\end(?:head|foot|lastfoot)\b", re
 class _Column:
     prefix: str = ""
     is_hidden: bool = False
+    is_siunitx: bool = False
     joiner: str = ""
     """What joins it to the next column within one number, as in `r@{.}l`."""
 
@@ -69,27 +69,38 @@ def column_types(source: str) -> dict[str, str]:
 
 def read_tabular(
     name: str, content: str, labels: Mapping[str, str], types: Mapping[str, str]
-) -> tuple[tuple[GridCell, ...], tuple[Rule, ...]]:
-    """Reads what stands between `\\begin{name}` and its end."""
-    content = re.sub(r"^\s*(?:to|spread)\s*[^{]*", "", content) if name == "tabu" else content
+) -> tuple[tuple[GridCell, ...], tuple[Rule, ...], bool]:
+    """Reads what stands between `\\begin{name}` and its end, and says if columns were cut off."""
+    content = (
+        re.sub(r"^\s*(?:to|spread)\s*[^{]*", "", content) if name.endswith("tabu") else content
+    )
     signature = ENVIRONMENT_ARGUMENTS.get(name, "om").rstrip("o")
     arguments, start = read_arguments(content, 0, signature)
-    columns = _columns(arguments[-1], types)
+    columns = _columns(_colspec(arguments[-1]), types)
     if name == "array":
         columns = [replace(column, prefix="$") for column in columns]
     cells: list[GridCell] = []
     rules: list[Rule] = []
-    row = 0
+    row, is_cut = 0, False
     for sources in _rows(_REPEATED_HEAD.sub("", content[start:], count=1)):
         sources[0], found = _take_rules(sources[0], row)
         rules += found
         for line in _stacked_rows(sources, labels):
             in_row = list(_row_cells(line, row, columns, labels))
-            cells += in_row
+            cells += [cell for cell in in_row if cell.column < MAX_COLUMNS]
+            is_cut = is_cut or any(cell.column >= MAX_COLUMNS for cell in in_row)
             row += bool(in_row) or len(line) > 1
+        if len(cells) > MAX_CELLS:
+            break
     width = max((cell.column + cell.column_span for cell in cells), default=1)
     clipped = (replace(rule, last_column=min(rule.last_column, width - 1)) for rule in rules)
-    return _settle_row_spans(cells, row), tuple(dict.fromkeys(clipped))
+    return _settle_row_spans(cells, row), tuple(dict.fromkeys(clipped)), is_cut
+
+
+def _colspec(argument: str) -> str:
+    """tabularray may give the columns as one key among others."""
+    key = re.search(r"\bcolspec\s*=", argument)
+    return read_argument(argument, key.end())[0] if key else argument
 
 
 def _columns(specification: str, types: Mapping[str, str], depth: int = 0) -> list[_Column]:
@@ -113,7 +124,8 @@ def _columns(specification: str, types: Mapping[str, str], depth: int = 0) -> li
             columns += _columns(types[token], types, depth + 1)
         elif token.isalpha() and token != "V":
             style = " ".join(_STYLE.findall(prefix))
-            columns.append(_Column(style and f"{style} ", _HIDES.search(prefix) is not None))
+            is_hidden = _HIDES.search(prefix) is not None
+            columns.append(_Column(style and f"{style} ", is_hidden, is_siunitx=token == "S"))
             prefix, position = "", read_option(specification, position)[1]
     return columns[:MAX_COLUMNS]
 
@@ -197,8 +209,6 @@ def _row_cells(
     column = 0
     remaining = iter(sources)
     for source in remaining:
-        if column >= MAX_COLUMNS:
-            break
         row_span, column_span = _spans(source) if "\\" in source else (1, 1)
         is_own = column < len(columns) and "\\multicolumn" not in source
         style = columns[column] if is_own else _Column()
@@ -206,6 +216,7 @@ def _row_cells(
             joiner = style.joiner if source.strip() and second.strip() else ""
             source = f"{{{source.strip()}}}{joiner}{{{second.strip()}}}"
             column_span = 1 + _spans(second)[1]
+        source = with_plain_spread(source) if style.is_siunitx else source
         styled = styled_text(row_prefix + style.prefix + source, labels)
         if styled.text and not style.is_hidden:
             yield GridCell(
@@ -218,6 +229,8 @@ def _row_cells(
                 underlined=styled.underlined,
                 shaded=styled.shaded or is_shaded,
             )
+            if column >= MAX_COLUMNS:
+                break
         column += 1 if "\\SetCell" in source or "\\Block" in source else column_span
 
 

@@ -12,6 +12,7 @@ from kg.extract.readers.latex.scanning import (
     read_option,
     skip_space,
 )
+from kg.extract.readers.latex.siunitx import with_plain_spread
 from kg.extract.readers.latex.symbols import (
     ACCENTS,
     DINGBATS,
@@ -325,6 +326,12 @@ class _Printer:
         self._inline(template.format(*arguments), self._changed())
         return position
 
+    def _quantity(self, name: str, source: str, position: int) -> int:
+        signature, template = _SIUNITX[name]
+        arguments, position = read_arguments(source, position, signature)
+        self._inline(template.format(*map(with_plain_spread, arguments)), self._changed())
+        return position
+
     def _verbatim(self, name: str, source: str, position: int) -> int:
         if name == "verb":
             end = source.find(source[position : position + 1], position + 1, position + 200)
@@ -352,12 +359,18 @@ _TEMPLATES = dict.fromkeys(
     "diagbox": ("omm", "{{{}}} / {{{}}}"),
     "backslashbox": ("omm", "{{{}}} / {{{}}}"),
     "texorpdfstring": ("mm", "{}"),
-    "num": ("om", "{}"),
-    "tablenum": ("om", "{}"),
-    "SI": ("omm", "{} {}"),
-    "qty": ("omm", "{} {}"),
     "stackunder": ("omm", "{} {}"),
     "stackon": ("omm", "{} {}"),
+}
+_SIUNITX = {
+    "num": ("om", "{}"),
+    "tablenum": ("om", "{}"),
+    "numprint": ("om", "{}"),
+    "SI": ("omom", "{} {}"),
+    "qty": ("omm", "{} {}"),
+    "numrange": ("omm", "{}–{}"),
+    "SIrange": ("ommm", "{}–{} {}"),
+    "qtyrange": ("ommm", "{}–{} {}"),
 }
 _HANDLERS: dict[str, Callable[[_Printer, str, str, int], int]] = {
     name: handler
@@ -370,6 +383,7 @@ _HANDLERS: dict[str, Callable[[_Printer, str, str, int], int]] = {
         ((*_TEXT_COMMANDS, "textnormal"), _Printer._text_argument),
         (("boldmath", "unboldmath", "fontseries"), _Printer._weight),
         (_SCRIPTS, _Printer._text_script),
+        (_SIUNITX, _Printer._quantity),
         (_TEMPLATES, _Printer._joined),
         (("url", "path", "ding", "verb"), _Printer._verbatim),
         (("vrule", "hrule"), _Printer._rule),

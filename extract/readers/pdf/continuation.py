@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 
-from kg.extract.readers.pdf import limits
 from kg.extract.readers.pdf.captions import CONTINUED, Caption, find_captions
 from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.geometry import Rect
@@ -12,7 +12,8 @@ from kg.extract.readers.pdf.layout import Layout, lay_out
 from kg.extract.readers.pdf.parts import split_region
 from kg.extract.readers.pdf.regions import candidate_regions, choose_regions
 from kg.extract.readers.pdf.walk import BELOW, grow
-from kg.extract.readers.tables.grid import Grid, Rule
+from kg.extract.readers.tables.grid import MAX_CELLS, Grid, Rule
+from kg.extract.readers.tables.numbers import parse_number
 
 UNNUMBERED = "Unnumbered table"
 
@@ -55,7 +56,8 @@ def _piece_at_top(grid: Grid, box: Rect, layout: Layout) -> tuple[Grid, Rect] | 
             continue
         for part in split_region(region, layout)[:1]:
             piece = build_grid(part, layout, grid.label, _RUNS_ON)
-            if _width(piece) == _width(grid) and abs(part.box.width - box.width) < 0.1 * box.width:
+            is_as_wide = abs(part.box.width - box.width) < 0.1 * box.width
+            if (_width(piece) == _width(grid) and is_as_wide) or _has_same_labels(piece, grid):
                 return piece, part.box
     return None
 
@@ -68,7 +70,7 @@ def join_continued(grids: list[Grid]) -> list[Grid]:
         index = latest.get(grid.label)
         if index is not None and _continues(grid, joined[index]):
             start = joined[index]
-            fits = len(start.cells) + len(grid.cells) <= limits.MAX_CELLS
+            fits = len(start.cells) + len(grid.cells) <= MAX_CELLS
             if fits and _has_same_columns(grid, start):
                 joined[index] = _appended(start, grid)
                 continue
@@ -88,9 +90,29 @@ def _has_same_columns(piece: Grid, start: Grid) -> bool:
     """A piece with a header of its own continues the table sideways."""
     if _width(piece) != _width(start):
         return False
-    first_row = _row_texts(piece)[0]
-    has_numbers = any(text[:1].isdigit() for text in first_row[1:])
-    return has_numbers or piece.caption == _RUNS_ON or first_row == _row_texts(start)[0]
+    upper, lower = _row_texts(start), _row_texts(piece)
+    head = list(takewhile(lambda row: not _has_numbers(row), lower))
+    is_new = len(head) < len(lower) and any(len(row) > 1 and row not in upper for row in head)
+    if (is_new and _is_mostly_numbers(upper)) or (
+        lower[0] != upper[0] and _has_same_labels(piece, start)
+    ):
+        return False
+    starts_with_digits = any(text[:1].isdigit() for text in lower[0][1:])
+    return starts_with_digits or piece.caption == _RUNS_ON or lower[0] == upper[0]
+
+
+def _has_numbers(row: list[str]) -> bool:
+    return any(map(parse_number, row[1:]))
+
+
+def _is_mostly_numbers(rows: list[list[str]]) -> bool:
+    return 2 * sum(map(_has_numbers, rows)) >= len(rows)
+
+
+def _has_same_labels(piece: Grid, start: Grid) -> bool:
+    """Whether the first columns read the same, from the header down."""
+    ours, theirs = ([c.text for c in grid.cells if c.column == 0] for grid in (piece, start))
+    return len(ours) > 2 and ours == theirs
 
 
 def _appended(start: Grid, piece: Grid) -> Grid:

@@ -12,7 +12,7 @@ from kg.extract.readers.pdf.parts import Part
 from kg.extract.readers.pdf.rows import join_broken_labels, place_in_rows
 from kg.extract.readers.pdf.spans import Lattice, span_columns, span_rows
 from kg.extract.readers.pdf.words import Line
-from kg.extract.readers.tables.grid import Grid, GridCell, Rule
+from kg.extract.readers.tables.grid import MAX_CELLS, Grid, GridCell, Rule
 
 _UNDERLINE_DEPTH = 0.48
 """In ems under the baseline."""
@@ -22,8 +22,8 @@ _MIN_RULE_WIDTH = 9.0
 def build_grid(part: Part, layout: Layout, label: str, caption: str) -> Grid:
     box = part.box
     verticals = [rule for rule in layout.verticals if rule.height > 5 and box.holds(rule, 2)]
-    if sum(len(line.phrases()) for line in part.lines) > limits.MAX_CELLS:
-        raise limits.LimitError(f"it has over {limits.MAX_CELLS:,} cells")
+    if sum(len(line.phrases()) for line in part.lines) > MAX_CELLS:
+        raise limits.LimitError(f"it has over {MAX_CELLS:,} cells")
     columns, phrases = find_columns(part.lines, verticals)
     horizontals = [rule for rule in layout.horizontals if box.holds(rule, 1)]
     rules, underlined = _tell_underlines(horizontals, [line for row in phrases for line in row])

@@ -29,7 +29,7 @@ _DATE_LINES = (
 )
 _IMPRINT = re.compile(
     r"(?i)©|copyright|proceedings|conference|workshop|journal|transactions"
-    r"|published|\bvol\b|pages \d"
+    r"|published|\bvol\b|pages \d|\d\)? \(\d{4}\),? (?:pp\. ?)?\d|^c ?\d{4} "
 )
 _EDGE_LINES = 5
 

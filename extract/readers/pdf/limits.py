@@ -2,8 +2,6 @@
 
 MAX_BYTES = 500_000_000
 MAX_PAGES = 3_000
-MAX_CELLS = 20_000
-"""In one table."""
 MAX_PAGE_GLYPHS = 200_000
 MAX_PAGE_INSTRUCTION_BYTES = 50_000_000
 """A page's drawing instructions once unpacked, counting a figure each time that it is drawn."""

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from kg.extract.readers.links import is_papers_own
 from kg.extract.readers.pdf.sections import Passage, joined
 from kg.extract.readers.pdf.text import TextLine
 
@@ -77,7 +78,7 @@ def read_links(passages: list[Passage], abstract: str) -> list[tuple[str, str]]:
                 text[max(found.start() - _CONTEXT, 0) : found.start()] + "x"
             )
             after = _SENTENCE_END.split(text[found.start() : found.end() + _CONTEXT])
-            if "." in url:
+            if "." in url and is_papers_own(url):
                 address = url if url.startswith("http") else f"https://{url}"
                 links.setdefault(address, (before[-1][:-1] + after[0]).strip())
     return list(links.items())

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from statistics import median
 
 from kg.extract.readers.pdf.markup import marked_text
 from kg.extract.readers.pdf.words import Line, Word, line_of, word_of
@@ -17,6 +18,11 @@ NOTE_MARKS = re.compile(r"\^\{[^}A-Za-z\d]*\}|[∗*†‡§¶⋆♠♣♢♦♥�
 END_OF_AUTHORS = re.compile(r"(?i)a ?bstract|summary|摘 ?要|(?:1|I)?\.? ?introduction")
 _TITLE_WITHIN = 0.6
 """The share of the page's height in which the title is looked for."""
+_MASTHEAD_END = re.compile(r"(?i)journal home ?page: ?(?:www|http)")
+_MASTHEAD_LINES = 6
+_JOURNAL_AND_VOLUME = re.compile(r"(\D{4,}?),? (?:\d+|xxx) ?\((?:\d{4}|xxxx)\)")
+_TITLE_OVER_TEXT = 1.35
+"""Authors and headings are set at up to 1.3 times the size of the text."""
 _SMALL_CAPITAL = 0.87
 
 
@@ -27,7 +33,8 @@ def find_title(lines: list[Line], page_height: float) -> list[Line]:
         (line.top for line in upright[1:] if END_OF_AUTHORS.fullmatch(line.text)),
         _TITLE_WITHIN * page_height,
     )
-    candidates = [line for line in upright if line.top < end and not _NO_TITLE.match(line.text)]
+    upper = _below_masthead([line for line in upright if line.top < end])
+    candidates = _without_notes([line for line in upper if not _NO_TITLE.match(line.text)], upright)
     wordy = [line for line in candidates if sum(map(str.isalpha, line.text)) >= 4]
     if not wordy:
         return []
@@ -43,6 +50,28 @@ def find_title(lines: list[Line], page_height: float) -> list[Line]:
         if _same_title(title[-1], line, first):
             title.append(line)
     return _mended(title)
+
+
+def _below_masthead(lines: list[Line]) -> list[Line]:
+    """A journal prints its name large, above its address or as the running head has it."""
+    addresses = [index for index, line in enumerate(lines) if _MASTHEAD_END.match(line.text)]
+    names = {found[1] for line in lines[:3] if (found := _JOURNAL_AND_VOLUME.match(line.text))}
+    start = addresses[0] + 1 if addresses and addresses[0] < _MASTHEAD_LINES else 0
+    return [line for line in lines[start:] if line.text not in names]
+
+
+def _without_notes(candidates: list[Line], page: list[Line]) -> list[Line]:
+    """A reader's note or a library's stamp is drawn last, onto a page that has its title."""
+    if not candidates:
+        return []
+    halfway = median(word.order for line in page for word in line.words)
+    original = [line for line in candidates if line.words[0].order <= halfway]
+    least = _TITLE_OVER_TEXT * median(line.size for line in page for _ in line.words)
+    titles = [line for line in original if line.size >= least and len(line.words) > 1]
+    if not titles:
+        return candidates
+    top = max(titles, key=lambda line: line.size).top
+    return [line for line in candidates if line.baseline > top or line in original]
 
 
 def _same_title(above: Line, below: Line, main: Line) -> bool:

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from kg.ontology.records import Box
 
+MAX_CELLS = 20_000
+"""In one table, whatever the format. A larger one is left out with a warning."""
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class GridCell:

@@ -38,6 +38,7 @@ _UNMARKED = re.compile(rf"\s*(?P<bracket>\()?\s*{_SECOND}\s*(?(bracket)\))")
 _REMARK = re.compile(r"\s*(?:\([^()]*\)|\[[^\[\]]*\]|[↑↓,;]|\.$|±$)")
 _PLAIN = re.compile(r"[0-9]{1,20}(?:\.[0-9]{1,20})?")
 _HAS_DIGIT = re.compile(r"[0-9]")
+_ENDLESS = re.compile(r"(?<![\d.])\d{21}")
 _MARKS = re.compile(rf"\(\s*[{MARK_SYMBOLS}]+\s*\)|^[{MARK_SYMBOLS} ]+|[{MARK_SYMBOLS}]+(?!\s*\d)")
 _SCRIPTED_NUMBER = re.compile(r"[(\[]?\s*(?:[±+↑↓-]\s*[\d.]|\d*\.\d|\d+[↑↓]).*|[↑↓%]")
 _SAME_SIGN = str.maketrans("−–—‐‑⇑⇓∓％", "-----↑↓±%")
@@ -68,7 +69,7 @@ def parse_number(text: str, decimal_comma: bool = False) -> Number | None:
     text = text.strip()
     if _PLAIN.fullmatch(text):
         return Number(text=text, value=Decimal(text))
-    if len(text) > MAX_NUMBER_LENGTH or not _HAS_DIGIT.search(text):
+    if len(text) > MAX_NUMBER_LENGTH or not _HAS_DIGIT.search(text) or _ENDLESS.search(text):
         return None
     if text.startswith("— "):
         return None  # An empty cell fused with the next.

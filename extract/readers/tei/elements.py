@@ -19,6 +19,19 @@ def tidy(root: Element) -> None:
             element.tail = f" {element.tail or ''}"
 
 
+def spell_out_links(root: Element) -> None:
+    """A link's text is broken where its line was, or is only a word. Its target is whole."""
+    for link in root.iterfind(".//ref[@type='url'][@target]"):
+        target, text = link.get("target", "").strip(), text_of(link)
+        is_address = target.rpartition("://")[2].startswith(text.rpartition("://")[2][:8].strip())
+        if "://" not in target and "." in target.partition("/")[0]:
+            target = f"https://{target}"
+        end = text[len(text.rstrip(".,;)")) :] if is_address else ""
+        link.text = f" {target}{end}" if is_address else f"{text} {target}"
+        link.tail = f"{'' if (link.tail or '')[:1] in '.,;)' else ' '}{link.tail or ''}"
+        del link[:]
+
+
 def text_of(element: Element | None) -> str:
     return "" if element is None else " ".join("".join(element.itertext()).split())
 

@@ -9,8 +9,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from kg.extract.document import Document, Section
+from kg.extract.readers.links import is_papers_own
 from kg.extract.readers.tables.mentions import attach_mentions, sentence_around
-from kg.extract.readers.tei.elements import place_of, text_of, tidy
+from kg.extract.readers.tei.elements import place_of, spell_out_links, text_of, tidy
 from kg.extract.readers.tei.tables import read_tables
 from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Paper
@@ -34,7 +35,7 @@ def parse_tei(data: bytes) -> Document:
     root = _parse(data)
     header, text = _child(root, "teiHeader"), _child(root, "text")
     sections = tuple(_sections(text))
-    tables, empty = read_tables(text)
+    tables, empty, warnings = read_tables(text)
     abstract = text_of(header.find("profileDesc/abstract"))
     paper = _paper(header)
     if not (paper.title or abstract or sections or tables):
@@ -50,10 +51,7 @@ def parse_tei(data: bytes) -> Document:
         lone_captions=tuple(table.caption for table in empty if table.caption),
         references=_references(text),
         links=tuple(dict.fromkeys(_links([abstract, *(s.text for s in sections), *notes]))),
-        warnings=tuple(
-            f"{label} has a caption, but GROBID found no cells for it."
-            for label in dict.fromkeys(table.label for table in empty)
-        ),
+        warnings=tuple(warnings),
     )
 
 
@@ -67,6 +65,7 @@ def _parse(data: bytes) -> Element:
     except (ParseError, LookupError, ValueError) as error:
         raise UnreadablePaperError(f"the XML is damaged or cut short ({error})") from error
     tidy(root)
+    spell_out_links(root)
     if root.tag != "TEI":
         raise UnreadablePaperError("it is XML, but not TEI")
     return root
@@ -129,4 +128,5 @@ def _references(text: Element) -> tuple[tuple[str, str], ...]:
 def _links(texts: list[str]) -> Iterator[tuple[str, str]]:
     for text in texts:
         for url in _URL.finditer(text):
-            yield url[0].rstrip(".,;:)]"), sentence_around(text, *url.span())
+            if is_papers_own(url[0]):
+                yield url[0].rstrip(".,;:)]"), sentence_around(text, *url.span())

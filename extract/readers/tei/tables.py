@@ -5,7 +5,7 @@ from dataclasses import replace
 from xml.etree.ElementTree import Element
 
 from kg.extract.document import Table
-from kg.extract.readers.tables.grid import Grid, GridCell
+from kg.extract.readers.tables.grid import MAX_CELLS, Grid, GridCell
 from kg.extract.readers.tables.structure import build_table
 from kg.extract.readers.tei.cells import flat_cells, structured_cells
 from kg.extract.readers.tei.elements import place_of, text_of
@@ -21,11 +21,15 @@ _BLANK_LINE = re.compile(r"\n\s*\n")
 _BROKEN_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])")
 
 
-def read_tables(text: Element) -> tuple[list[Table], list[Table]]:
-    """The tables that have cells, and those that are only a caption."""
+def read_tables(text: Element) -> tuple[list[Table], list[Table], list[str]]:
+    """The tables that have cells, those that are only a caption, and warnings."""
     tables: list[Table] = []
+    warnings = []
     for figure in text.iterfind(".//figure[@type='table']"):
         grid, spilled = _without_spilled_rows(_grid(figure))
+        if len(grid.cells) > MAX_CELLS:
+            warnings.append(f"{grid.label} was left out: it has over {MAX_CELLS:,} cells.")
+            continue
         table = build_table(grid)
         previous = tables[-1] if tables else None
         if previous and previous.label == UNNUMBERED != table.label and not table.cells:
@@ -37,7 +41,11 @@ def read_tables(text: Element) -> tuple[list[Table], list[Table]]:
             tables.append(build_table(replace(grid, cells=spilled)))
     recovered = {table.label for table in tables if table.cells}
     empty = [table for table in tables if table.label not in recovered]
-    return [table for table in tables if table.cells], empty
+    warnings += [
+        f"{label} has a caption, but GROBID found no cells for it."
+        for label in dict.fromkeys(table.label for table in empty)
+    ]
+    return [table for table in tables if table.cells], empty, warnings
 
 
 def _grid(figure: Element) -> Grid:

@@ -92,12 +92,16 @@ def test_a_file_past_a_limit_is_refused(paper, monkeypatch, limit, cause):
 
 @pytest.mark.parametrize(
     ("limit", "value"),
-    [("MAX_CELLS", 20), ("MAX_PAGE_GLYPHS", 400), ("MAX_PAGE_INSTRUCTION_BYTES", 4_000)],
+    [
+        ("grids.MAX_CELLS", 20),
+        ("limits.MAX_PAGE_GLYPHS", 400),
+        ("limits.MAX_PAGE_INSTRUCTION_BYTES", 4_000),
+    ],
 )
 def test_a_page_or_table_past_a_limit_costs_only_itself(paper, monkeypatch, limit, value):
     _with_table(paper).new_page()
     paper.captioned([SCORES[0], *SCORES[1:] * 20], "Table 2: Too long.")
-    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(f"kg.extract.readers.pdf.{limit}", value)
     document = paper.read()
     assert [table.label for table in document.tables] == ["Table 1"]
     assert len(document.warnings) == 1 and "page 2 was left out" in document.warnings[0]

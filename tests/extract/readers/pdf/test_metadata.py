@@ -32,6 +32,43 @@ def test_title_and_arxiv_stamp(paper):
     assert (found.arxiv_id, found.arxiv_version, found.date) == ("2403.01234", 2, "2024-03")
 
 
+@pytest.mark.parametrize(
+    "masthead",
+    [{40: "Reef Letters 190 (2025) 107634"}, {80: "journal homepage: www.example.org/reef"}],
+)
+def test_a_journals_name_is_no_title(paper, masthead):
+    paper.text("Reef Letters", y=64, size=18)
+    for y, line in masthead.items():
+        paper.text(line, y=y, size=7)
+    paper.y = 130
+    _first_page(paper)
+    assert paper.read().paper.title == "Reading by Lantern Light: A Small Reader"
+
+
+def test_a_note_drawn_onto_the_page_is_no_title(paper):
+    _first_page(paper, "Ada Quill")
+    paper.text("Read the last page first, says a reader", y=45, font=BOLD, size=19)
+    found = paper.read().paper
+    assert (found.title, found.authors) == (
+        "Reading by Lantern Light: A Small Reader",
+        ("Ada Quill",),
+    )
+
+
+def test_a_title_may_be_drawn_last(paper):
+    paper.line("Ada Quill and Cy Lamp", size=12)
+    paper.prose()
+    paper.text("A Small Reader", y=70, font=BOLD, size=16)
+    assert paper.read().paper.title == "A Small Reader"
+
+
+def test_the_links_of_a_checklist_are_not_the_papers(paper):
+    _first_page(paper)
+    paper.line("Our code is available at https://github.com/example/lantern for all.")
+    paper.line("See the code guidelines (https://nips.cc/public/guides/CodeSubmissionPolicy).")
+    assert [url for url, _ in paper.read().links] == ["https://github.com/example/lantern"]
+
+
 def test_a_title_in_small_capitals_gets_its_case_back(paper):
     title, x = "LoRAx: Adapters for RL", 72
     for letter in title:
@@ -81,6 +118,8 @@ def test_only_the_papers_own_doi_is_taken(paper, foot, doi):
     [
         ("March 5, 2021", "2021-03-05"),
         ("Proceedings of the Example Workshop, pages 1-9, 2019", "2019"),
+        ("Reefs & Tides 9(1) (2018) 1-49 doi: 10.5555/rt.101", "2018"),
+        ("Number 13 (2016), pp. 61-99", "2016"),
         ("This follows the method of Quill et al. (2015), arXiv:1501.00001", None),
     ],
 )

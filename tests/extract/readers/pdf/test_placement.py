@@ -187,3 +187,26 @@ def test_a_caption_without_a_table_gives_a_warning(paper):
     assert document.warnings == (
         "Table 4 on page 1 has a caption, but no table was recovered; it may be a picture",
     )
+
+
+@pytest.mark.parametrize(
+    "head", [["NewsQA EM", "NewsQA F1"], ["2019", "2020"], ["News", "Trivia", "Search"]]
+)
+def test_further_columns_overleaf_keep_their_own_header(paper, head):
+    first = [
+        ["Model", "SQuAD EM", "SQuAD F1"],
+        ["Heron", "71.2", "80.1"],
+        ["Egret", "73.4", "82.0"],
+    ]
+    second = [["Model", *head]] + [
+        [row[0], *(f"5{n}.{column}" for column in range(len(head)))]
+        for n, row in enumerate(first[1:])
+    ]
+    paper.prose(45)
+    paper.captioned(first)
+    paper.new_page()
+    paper.table(second)
+    paper.prose(40)
+    tables = paper.read().tables
+    assert [(table.label, table.caption) for table in tables] == [("Table 1", "Results.")] * 2
+    assert list(map(numbers, tables)) == [expected(first), expected(second)]

@@ -118,3 +118,18 @@ rows = st.lists(st.lists(cells, max_size=3).map("".join).map("<row>{}</row>".for
 def test_any_table_is_read_or_reported(content, caption):
     document = read(figure(content, caption))
     assert bool(document.tables) != bool(document.warnings)
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        '<ref type="url" target="https://example.org/a-b">https://example. org/a- b</ref>.',
+        '<ref type="url" target="https://example.org/a-b">this page</ref>.',
+        '<ref type="url" target="example.org/a-b">example.org/ a-b.</ref>',
+    ],
+)
+def test_a_link_is_its_target(link):
+    document = parse_tei(tei().replace("https://example.org/bee.", link).encode())
+    ((url, sentence),) = document.links
+    assert url == "https://example.org/a-b"
+    assert sentence.startswith("Our code is at") and sentence.endswith(f"{url}.")
