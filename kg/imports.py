@@ -11,7 +11,15 @@ from rdflib import URIRef
 
 from kg.loaders.formats.annotations import read_annotations
 from kg.loaders.formats.listing import Listing, distinct
-from kg.loaders.formats.names import IMPORT_FORMATS, RDF_NAMES, detect_format, require_format
+from kg.loaders.formats.names import (
+    IMPORT_FORMATS,
+    RDF_NAMES,
+    detect_format,
+    files_in,
+    find_format,
+    format_suffix,
+    require_format,
+)
 from kg.loaders.formats.nlp_progress import read_nlp_progress
 from kg.loaders.formats.papers_with_code import read_papers_with_code
 from kg.loaders.formats.results_csv import read_results_csv
@@ -46,6 +54,10 @@ _LISTING_READERS = {
 }
 
 
+class NoResultsError(KgError):
+    pass
+
+
 @dataclass
 class FileContents:
     format: str
@@ -68,6 +80,24 @@ class ImportReport:
     """What was left out, and why."""
 
 
+def read_files(
+    paths: Sequence[Path], format: str | None = None, source: str | None = None
+) -> tuple[list[tuple[Path, FileContents]], list[str]]:
+    """Those of folders too. Among several, a page without results is skipped, with a note."""
+    files = [file for path in paths for file in (files_in(path) if path.is_dir() else [path])]
+    read, skipped = [], []
+    for file in files:
+        try:
+            read.append((file, read_file(file, format, source)))
+        except NoResultsError as error:
+            if len(files) == 1 or find_format(format_suffix(file), ["nlp-progress"]) is None:
+                raise
+            skipped.append(str(error))
+    if not read:
+        raise NoResultsError(f"{', '.join(map(str, paths))}: no file holds results")
+    return read, skipped
+
+
 def read_file(path: Path, format: str | None = None, source: str | None = None) -> FileContents:
     format = require_format(format, IMPORT_FORMATS) if format else detect_format(path)
     if format in _LISTING_READERS:
@@ -82,7 +112,7 @@ def read_file(path: Path, format: str | None = None, source: str | None = None) 
         contents = FileContents(format, [Arrival(r) for r in records if not r.error], failed)
     if not contents.arrivals and not contents.corrections:
         first = f" ({contents.warnings[0]})" if contents.warnings else ""
-        raise KgError(f"{path}: read as {format}, it holds no results{first}")
+        raise NoResultsError(f"{path}: read as {format}, it holds no results{first}")
     return contents
 
 

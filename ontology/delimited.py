@@ -6,7 +6,9 @@ import io
 import re
 import zlib
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from kg.ontology.decoding import decoded
@@ -53,7 +55,10 @@ def column_key(header: str) -> str:
 
 
 def read_delimited(
-    path: Path, required: Collection[str], synonyms: Mapping[str, str] | None = None
+    path: Path,
+    required: Collection[str],
+    synonyms: Mapping[str, str] | None = None,
+    most_rows: int | None = None,
 ) -> list[Row]:
     """The rows below the first line that names all `required` columns.
 
@@ -70,11 +75,23 @@ def read_delimited(
             )
             header = _header(cells, synonyms)
             if set(required) <= set(header):
+                if most_rows is not None:
+                    _check_length(path, text, separator, number + 1, most_rows)
                 return list(_rows(path, text, number, separator, header, synonyms))
             closest = max(closest, header, key=lambda keys: len(set(keys) & set(required)))
     missing = ", ".join(name for name in required if name not in closest)
     cause = f"no header row with the columns {', '.join(required)}" if text.strip() else "empty"
     raise KgError(f"{path}: {cause}" + (f" (missing: {missing})" if closest else ""))
+
+
+def _check_length(path: Path, text: str, separator: str, above: int, most: int) -> None:
+    if text.count("\n") - above < most:
+        return
+    lines = (line[0] for line in islice(re.finditer(r".*\n?", text), above, None))
+    with suppress(csv.Error):  # Reading the rows will name the line.
+        filled = filter(any, csv.reader(lines, delimiter=separator))
+        if next(islice(filled, most, None), None):
+            raise KgError(f"{path}: more than the limit of {most:,} rows; split it")
 
 
 def _header(cells: list[str], synonyms: Mapping[str, str]) -> list[str]:

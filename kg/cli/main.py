@@ -1,6 +1,7 @@
 """The `kg` command: gathers the commands, and turns errors into one line and an exit status."""
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -26,6 +27,9 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Data is UTF-8 in every locale, as it is in a file.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         build_app()(arguments, prog_name="kg")
     except BrokenPipeError:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path, PurePath
 from typing import IO
 
-from kg.loaders.formats.listing import Listing, linked_paper, one_line
+from kg.loaders.formats.listing import Listing, check_size, linked_paper, one_line
 from kg.loaders.formats.tables import listed_text
 from kg.ontology.delimited import read_text
 from kg.ontology.errors import KgError
@@ -26,7 +26,9 @@ _FOOTNOTE = re.compile(r"<a href=[^$]*")
 
 
 def read_annotations(path: Path, listing: Listing) -> None:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    text = read_text(path)
+    check_size(path, text.count("#") // 3)
+    for number, line in enumerate(text.split("\n"), 1):
         place = f"{path}, line {number}"
         if not line.strip() or line.startswith("#") or ("#" not in line and not listing.files):
             continue  # Nothing, a comment, or a title above the data.

@@ -1,15 +1,24 @@
 """A paper's date as people and spreadsheets write it."""
 
 import re
+from collections.abc import Iterable
 from datetime import date
 
 from kg.loaders.formats.listing import is_blank
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = re.compile(r"[T ]\d\d?:\d\d.*")
+_DAY_AND_MONTH = re.compile(r"\s*(\d\d?)[-/ ](\d\d?)[-/ ]\d{4}")
 
 
-def parse_date(text: str) -> str | None:
+def begin_with_day(texts: Iterable[str]) -> bool | None:
+    """What the dates of one column tell of their order. None if nothing, or if they differ."""
+    pairs = [(int(m[1]), int(m[2])) for text in texts if (m := _DAY_AND_MONTH.match(text))]
+    orders = {first > 12 for first, second in pairs if (first > 12) != (second > 12)}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def parse_date(text: str, day_first: bool | None = None) -> str | None:
     """YYYY, YYYY-MM or YYYY-MM-DD. Raises ValueError where day and month cannot be told apart."""
     if is_blank(text):
         return None
@@ -24,9 +33,9 @@ def parse_date(text: str) -> str | None:
     if len(words) == 1 and words[0] in _MONTHS:
         rest, words = [_MONTHS.index(words[0]) + 1, *rest], []
     elif len(years) == 1 and len(rest) == 2 and numbers[0] != years[0]:
-        if "." in day_only or rest[0] > 12:
+        if "." in day_only or rest[0] > 12 or day_first:
             rest.reverse()
-        elif rest[1] <= 12 and rest[0] != rest[1]:
+        elif day_first is None and rest[1] <= 12 and rest[0] != rest[1]:
             raise ValueError(f'the date "{text}" may begin with day or month; write YYYY-MM-DD')
     try:
         if len(years) == 1 and len(rest) <= 2 and not words:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from kg.ontology.errors import KgError
@@ -69,8 +70,6 @@ class Listing:
                 raise KgError(f"{place}: the {part} is {fault}")
         if not all(fits_a_store(number) for number in (score.value, score.spread) if number):
             raise KgError(f"{place}: {printed} is beyond the limits of 1e18 and 18 decimals")
-        if len(self.rows) == MAX_LISTED_SCORES:
-            raise KgError(f"{place}: more than the limit of {MAX_LISTED_SCORES:,} scores")
         result = Result(
             **name._asdict(),
             **{**score._asdict(), **fields},
@@ -106,6 +105,12 @@ class Listing:
                 part_of=row.part_of or entry.part_of,
             )
         return entries
+
+
+def check_size(path: Path, scores: int) -> None:
+    """Takes a quick count, since reading that many would take minutes."""
+    if scores > MAX_LISTED_SCORES:
+        raise KgError(f"{path}: more than the limit of {MAX_LISTED_SCORES:,} scores; split it")
 
 
 def _links(rows: Iterable[Listed]) -> tuple[str, ...]:

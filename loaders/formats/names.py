@@ -15,9 +15,12 @@ IMPORT_FORMATS = (*RDF_NAMES, *RECORD_NAMES)
 _SYNONYMS = {
     "ttl": "turtle", "nt": "ntriples", "nq": "nquads", "rdf": "rdfxml", "xml": "rdfxml",
     "owl": "rdfxml", "ndjson": "jsonl", "paperswithcode": "pwc",
-    "evaluationtables": "pwc", "md": "nlp-progress", "markdown": "nlp-progress",
+    "evaluationtables": "pwc", "parquet": "pwc",
+    "md": "nlp-progress", "markdown": "nlp-progress",
     "resultsannotation": "annotations",
 }  # fmt: skip
+PARQUET_MAGIC = b"PAR1"
+_PWC_TASK = r'\A\s*\{\s*"(?:task|categories|datasets|description|source_link|subtasks|synonyms)"'
 _SIGNS = (
     ("jsonld", r'\A\s*(?:\[\s*)?\{\s*"@'),
     ("jsonl", r'\A\s*\{[^\n]*"source"\s*:'),
@@ -48,6 +51,16 @@ def format_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def files_in(folder: Path) -> list[Path]:
+    """Those that have a format's suffix, without hidden ones and subfolders."""
+    return [
+        file
+        for file in sorted(folder.iterdir())
+        if file.is_file() and not file.name.startswith(".")
+        if format_suffix(file) == ".json" or find_format(format_suffix(file), IMPORT_FORMATS)
+    ]
+
+
 def detect_format(path: Path) -> str:
     head = beginning(path).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
     if not head.strip():
@@ -56,6 +69,8 @@ def detect_format(path: Path) -> str:
         raise UsageError(f"{path} is a paper; `kg build` reads those")
     suffix = format_suffix(path)
     by_suffix = "pwc" if suffix == ".json" else find_format(suffix, IMPORT_FORMATS)
+    if head.encode("latin-1").startswith(PARQUET_MAGIC) or re.match(_PWC_TASK, head):
+        return "pwc"
     if by_suffix not in (None, "pwc", "tsv"):
         return by_suffix
     lines = head.replace("\r", "\n")

@@ -2,172 +2,167 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
-from kg.loaders.formats.listing import Listing, is_link, linked_paper, one_line, subset_name
+from kg.loaders.formats.listing import Listing, check_size, is_blank, is_link, linked_paper
+from kg.loaders.formats.markdown_tables import Cell, Section, Table, read_page
+from kg.loaders.formats.nlp_progress_names import (
+    Data,
+    column_names,
+    label_of,
+    stated_metric,
+    task_and_data,
+)
 from kg.loaders.formats.tables import ModelRow, dataset_tables, listed_text
 from kg.ontology.delimited import read_text
 from kg.ontology.markdown import markdown_text
-from kg.ontology.records import LeaderboardName, PaperRecord
+from kg.ontology.records import LeaderboardName, Paper, PaperRecord
 from kg.ontology.to_rdf import paper_url
-
-MAX_LABEL_LENGTH = 80
+from kg.ontology.typed_scores import parse_score
 
 _MODEL = re.compile(r"(models?|methods?|systems?|approach)\b", re.IGNORECASE)
 _PAPER = re.compile(r"\b(paper|source|reference)\b(?! code)", re.IGNORECASE)
 _CODE = re.compile(r"(source )?code\b|implementation", re.IGNORECASE)
-_REMARKS = re.compile(r"(notes?|comments?|remarks?|year|date|rank|type|#|no\.)?", re.IGNORECASE)
-_GROUPING = re.compile(
-    r"(current |main |other )?(results?|evaluation|leaderboards?|sota|state.of.the.art|metrics)"
-    r"|(.* )?(models|methods|systems|approaches|datasets|corpora|benchmarks)",
-    re.IGNORECASE,
+_REMARKS = re.compile(
+    r"(notes?|comments?|remarks?|authors?|year|date|rank|type|#|no\.)?", re.IGNORECASE
 )
-_NO_TITLE = re.compile(r"^\S*$|\bet al\b|\d{4}\)$|, \d{4}$")
+_NO_TITLE = re.compile(
+    r"(?i)^(?:[\W\d]*|link|paper|pdf|arxiv|here|source|official|\S*(?:\d{4}|/)\S*)$"
+    r"|\bet al\b|\d{4}\)$|, \d{4}$"
+)
 _CITATION = re.compile(r" ?\(([^()]*[^\W\d][^()]*[ ,]((?:19|20)\d\d)[a-z]?)\)")
+_CELL_WITH_NUMBER = re.compile(r"\|[ *]*\d")
 
 
 @dataclass
-class _Cell:
-    text: str = ""
-    links: list[tuple[str, str]] = field(default_factory=list)
-    """Each one's text and URL."""
+class _Results:
+    """A table whose columns are known."""
 
-
-@dataclass
-class _Table:
-    headings: tuple[tuple[int, str], ...]
-    label: str | None
-    rows: list[tuple[int, list[_Cell]]] = field(default_factory=list)
-    """Each with its line. The header comes first."""
-
-    def column(self, pattern: re.Pattern[str]) -> int | None:
-        header = self.rows[0][1]
-        return next((n for n, cell in enumerate(header) if pattern.match(cell.text)), None)
+    table: Table
+    model_at: int
+    paper_at: int
+    code_at: int | None
+    headers: dict[int, list[str]]
+    """Of the columns with scores, from the top down."""
+    rows: list[tuple[int, list[Cell]]]
 
 
 def read_nlp_progress(path: Path, listing: Listing) -> None:
-    tables = []
-    for table in _tables(read_text(path)):
-        place = f"{path}, line {table.rows[0][0]}"
-        if table.column(_MODEL) is None and table.column(_PAPER) is None:
-            continue  # An example, or a dataset's statistics.
-        if table.column(_MODEL) is None or table.column(_PAPER) is None:
-            listing.warnings.append(f"{place}: left out a table that lacks Model or Paper")
-        elif not _names(table, path)[1]:
-            listing.warnings.append(f"{place}: left out a table with no dataset in a heading")
-        else:
-            tables.append(table)
-    if not tables and not listing.warnings:
+    text = read_text(path)
+    check_size(path, sum(1 for _ in _CELL_WITH_NUMBER.finditer(text)))
+    page, tables = read_page(text)
+    found = [results for table in tables if (results := _results(table, path, listing))]
+    if not found and not listing.warnings:
         listing.warnings.append("no Markdown table has the columns Model and Paper")
-    in_section = Counter(table.headings for table in tables)
-    seen: Counter[tuple[str, str]] = Counter()
-    for table in tables:
-        task, dataset, whole = _names(table, path)
-        if in_section[table.headings] > 1 and table.label:
-            dataset, whole = subset_name(dataset, table.label), dataset
-        # Two tables under one heading differ in something, so they never share a ranking.
-        seen[task, dataset] += 1
-        if seen[task, dataset] > 1:
-            dataset, whole = f"{dataset} (table {seen[task, dataset]})", dataset
-        _read_rows(table, task, dataset, whole, path, listing)
+    in_section = Counter(results.table.sections[-1] for results in found)
+    paragraphs_used: dict[Section, int] = {}
+    seen: Counter[LeaderboardName] = Counter()
+    for results in found:
+        table, section = results.table, results.table.sections[-1]
+        place = f"{path}, line {table.rows[0][0]}"
+        label = label_of(
+            section.paragraphs[paragraphs_used.get(section, 0) : table.paragraphs_above]
+        )
+        paragraphs_used[section] = table.paragraphs_above
+        name = path.name.partition(".")[0].replace("_", " ")
+        task, data = task_and_data(table, label, in_section[section] == 1, name)
+        columns = column_names(results.headers, data, stated_metric(table, page))
+        columns = {column: named for column, named in columns.items() if named[0].name}
+        if not columns:
+            listing.warnings.append(f"{place}: left out a table with no dataset in a heading")
+        boards = {LeaderboardName(task, data.name, metric) for data, metric in columns.values()}
+        seen.update(boards)
+        conditions = {}
+        if (number := max((seen[board] for board in boards), default=1)) > 1:
+            conditions["table"] = str(number)
+            listing.warnings.append(
+                f"{place}: nothing tells this table from an earlier one on {data.name}, so its "
+                f"results have the condition table={number}; a bold label above it names a subset"
+            )
+        _read_rows(results, task, columns, conditions, path, listing)
 
 
-def _tables(text: str) -> Iterator[_Table]:
-    tokens = MarkdownIt("commonmark").enable("table").parse(text)
-    headings: dict[int, str] = {}
-    table, label = _Table((), None), None
-    for token, before in zip(tokens[1:], tokens, strict=False):
-        if before.type == "heading_open":
-            level, label = int(before.tag[1]), None
-            headings = {n: name for n, name in headings.items() if n < level}
-            headings[level] = _cell(token).text.rstrip(":")
-        elif before.type == "paragraph_open":
-            label = _label(token) or label
-        elif before.type == "table_open":
-            table, label = _Table(tuple(headings.items()), label), None
-        elif before.type in ("th_open", "td_open"):
-            table.rows[-1][1].append(_cell(token))
-        elif token.type == "tr_open":
-            table.rows.append(((token.map or [0])[0] + 1, []))
-        elif token.type == "table_close":
-            yield table
+def _results(table: Table, path: Path, listing: Listing) -> _Results | None:
+    upper = [cell.text for cell in table.rows[0][1]]
+    lower = [cell.text for cell in table.rows[1][1]] if _has_second_header(table) else []
+    named = [text or below for text, below in zip(upper, lower or upper, strict=True)]
+    models, papers, codes = (
+        [n for n, text in enumerate(named) if pattern.match(text)]
+        for pattern in (_MODEL, _PAPER, _CODE)
+    )
+    if not models and papers and (len(papers) > 1 or not named[0]):
+        models, papers = [0], papers[-1:]
+    if not (models and papers):
+        if models or papers:  # With neither, it is an example or a dataset's statistics.
+            place = f"{path}, line {table.rows[0][0]}"
+            listing.warnings.append(f"{place}: left out a table that lacks Model or Paper")
+        return None
+    headers, group = {}, ""
+    for column, text in enumerate(named):
+        if column in (models[0], papers[0], *codes[:1]) or _REMARKS.fullmatch(text):
+            group = ""
+            continue
+        group = upper[column] or group
+        headers[column] = list(dict.fromkeys(filter(None, [group, *lower[column : column + 1]])))
+    rows = table.rows[2 if lower else 1 :]
+    return _Results(table, models[0], papers[0], codes[0] if codes else None, headers, rows)
 
 
-def _cell(inline: Token) -> _Cell:
-    pieces: list[str] = []
-    links, start, url = [], 0, ""
-    for token in inline.children or ():
-        if token.type == "link_open":
-            start, url = len(pieces), str(token.attrs["href"])
-        elif token.type == "link_close":
-            links.append((one_line("".join(pieces[start:])), url))
-        elif token.type in ("text", "code_inline"):
-            pieces.append(token.content)
-        elif token.type.endswith("break") or re.match("<br", token.content):
-            pieces.append(" ")
-        elif token.content.startswith("<sup"):
-            # A footnote's number must not become a digit of the score, nor a power a footnote.
-            pieces.append("^[" if re.search(r"(?<![\d.])10$", "".join(pieces)) else "[")
-        elif token.content.startswith("</sup"):
-            pieces.append("]")
-    return _Cell(one_line("".join(pieces)), links)
+def _has_second_header(table: Table) -> bool:
+    """Markdown has headers of one row, so authors write the second as a row of words."""
+    if len(table.rows) < 3:
+        return False
+    first, *rest = cells = table.rows[1][1]
+    words = [cell.text for cell in rest if not is_blank(cell.text)]
+    has_no_model = is_blank(first.text) or bool(_MODEL.fullmatch(first.text))
+    has_data = any(cell.links for cell in cells) or any(map(_is_score, words))
+    return has_no_model and bool(words) and not has_data
 
 
-def _label(paragraph: Token) -> str | None:
-    bold = re.match(r"(\*\*|__)(.+?)\1", paragraph.content)
-    text = bold[2] if bold else _cell(paragraph).text
-    is_label = (bold or text.endswith(":")) and len(text) <= MAX_LABEL_LENGTH
-    return text.rstrip(":. ") if is_label else None
-
-
-def _names(table: _Table, path: Path) -> tuple[str, str, str | None]:
-    """The task, the dataset, and the dataset of which that is a part."""
-    task = dict(table.headings).get(1) or path.name.partition(".")[0].replace("_", " ")
-    below = [(n, name) for n, name in table.headings if n > 1 and not _GROUPING.fullmatch(name)]
-    if len(below) > 1 and below[0][0] == 2:
-        task = below.pop(0)[1]
-    if len(below) > 1:
-        return task, subset_name(below[-2][1], below[-1][1]), below[-2][1]
-    return task, below[0][1] if below else table.label or "", None
+def _is_score(text: str) -> bool:
+    return bool(parse_score(text)) and not re.search(r"[^\W\d]{3}", text)
 
 
 def _read_rows(
-    table: _Table, task: str, dataset: str, whole: str | None, path: Path, listing: Listing
+    results: _Results,
+    task: str,
+    columns: dict[int, tuple[Data, str]],
+    conditions: dict[str, str],
+    path: Path,
+    listing: Listing,
 ) -> None:
-    model_at, paper_at, code_at = map(table.column, (_MODEL, _PAPER, _CODE))
-    assert model_at is not None and paper_at is not None
-    metrics = {
-        column: cell.text
-        for column, cell in enumerate(table.rows[0][1])
-        if column not in (model_at, paper_at, code_at) and not _REMARKS.fullmatch(cell.text)
-    }
-    for line, cells in table.rows[1:]:
-        place = f"{path}, line {line}"
-        if any(cells[n].links and len(cells[n].text.split()) > 2 for n in metrics):
+    for line, cells in results.rows:
+        place, source = f"{path}, line {line}", cells[results.paper_at]
+        is_shifted = any(cells[n].links and len(cells[n].text.split()) > 2 for n in columns)
+        is_broken = not source.links and source.text.count("[") != source.text.count("]")
+        if is_shifted or is_broken:
             listing.warnings.append(f"{place}: left out a row whose cells do not fit the header")
             continue
-        model, source = cells[model_at].text, cells[paper_at]
-        title, url = source.links[0] if source.links else (source.text.strip("-"), None)
-        code_urls = [url for _, url in cells[code_at].links] if code_at is not None else []
-        is_title = not url or not _NO_TITLE.search(title)
-        paper = linked_paper(title if is_title else None, url, None, code_urls)
-        citation = None
+        model, citation = cells[results.model_at].text, None
+        paper = _paper(source, Cell() if results.code_at is None else cells[results.code_at])
         if (cited := _CITATION.search(model)) and cited.start():
             model, citation = model.replace(cited[0], "", 1), cited[1]
             paper = replace(paper, date=paper.date or cited[2])
-        for column, metric in metrics.items():
-            text, board = cells[column].text, LeaderboardName(task, dataset, metric)
+        fields: dict[str, Any] = {"model": model or None, "citation": citation}
+        fields["conditions"] = conditions
+        for column, (data, metric) in columns.items():
+            text, board = cells[column].text, LeaderboardName(task, data.name, metric)
             if score := listing.read_score(text, place):
-                fields: dict[str, Any] = {"model": model or None, "citation": citation}
-                listing.add(place, board, paper, text, score, part_of=whole, **fields)
+                listing.add(place, board, paper, text, score, part_of=data.whole, **fields)
+
+
+def _paper(source: Cell, code: Cell) -> Paper:
+    title, url = source.links[0] if source.links else (source.text, None)
+    if not url and is_link(title):
+        url = title
+    is_title = not _NO_TITLE.search(title) if url else not is_blank(title)
+    code_urls = [url for _, url in code.links] or code.text.split()
+    return linked_paper(title if is_title else None, url, None, code_urls)
 
 
 def write_nlp_progress(records: Iterable[PaperRecord], output: IO[str]) -> None:

@@ -1,22 +1,26 @@
-"""Papers with Code's `evaluation-tables.json`."""
+"""Papers with Code's evaluation tables: a JSON list, JSON lines or Parquet, with a task each."""
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from itertools import groupby
 from pathlib import Path
 from typing import IO, Any
 
-from pydantic import AliasChoices, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
 from kg.loaders.formats.dates import parse_date
-from kg.loaders.formats.listing import Listing, linked_paper, one_line, subset_name
+from kg.loaders.formats.listing import Listing, check_size, linked_paper, one_line, subset_name
+from kg.loaders.formats.names import PARQUET_MAGIC, beginning
 from kg.loaders.formats.tables import EXTRA_DATA, ModelRow, dataset_tables, listed_text
 from kg.ontology.delimited import read_text
 from kg.ontology.errors import KgError
 from kg.ontology.records import LeaderboardName, PaperRecord
 from kg.ontology.to_rdf import paper_url
+
+_NEXT_VALUE = re.compile(r"\S")
 
 
 class _Link(BaseModel):
@@ -24,13 +28,21 @@ class _Link(BaseModel):
 
 
 class _Row(BaseModel, coerce_numbers_to_str=True):
-    model_name: str | None
+    model_name: str | None = None
     metrics: dict[str, str | None] | None = None
     paper_title: str | None = None
     paper_url: str | None = None
     paper_date: str | None = None
     code_links: list[_Link] | None = None
     uses_additional_data: bool | None = None
+
+    @field_validator("paper_date", mode="before")
+    @classmethod
+    def _as_text(cls, given: object) -> object:
+        """Parquet has timestamps, and pandas writes those into JSON as milliseconds."""
+        if isinstance(given, int) and 10**10 < abs(given) < 10**13:
+            given = datetime.fromtimestamp(given / 1000, UTC)
+        return given.isoformat() if isinstance(given, date) else given
 
 
 class _Sota(BaseModel):
@@ -50,33 +62,71 @@ class _Task(BaseModel):
 
 
 def read_papers_with_code(path: Path, listing: Listing) -> None:
-    text = read_text(path).rstrip()
-    try:
-        data = json.loads(text, parse_float=Decimal, parse_constant=str)
-        tasks = TypeAdapter(list[_Task]).validate_python([data] if isinstance(data, dict) else data)
-    except json.JSONDecodeError as error:
-        raise KgError(f"{path}, line {error.lineno}: not JSON: {error.msg}") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        steps = first["loc"][isinstance(data, dict) :]
-        place = f"{path}, line {_line_of(text, steps)}"
-        name = next((step for step in reversed(steps) if isinstance(step, str)), "a task")
-        problem = re.sub(r" or instance of \w+", "", first["msg"])
-        raise KgError(f"{place}: not evaluation tables: {name}: {problem}") from None
-    except (RecursionError, ValueError):
-        raise KgError(f"{path}: nested too deeply, or a number is too long") from None
+    is_parquet = beginning(path, len(PARQUET_MAGIC)) == PARQUET_MAGIC
+    tasks, scores = [], 0
+    for task in _parquet_tasks(path) if is_parquet else _json_tasks(path):
+        scores += _count(task)
+        check_size(path, scores)
+        tasks.append(task)
     for task in tasks:
         _read_task(task, path, listing)
 
 
-def _line_of(text: str, steps: Sequence[int | str]) -> int:
+def _count(part: _Task | _Dataset) -> int:
+    if isinstance(part, _Task):
+        return sum(map(_count, [*(part.datasets or ()), *(part.subtasks or ())]))
+    rows = (part.sota and part.sota.rows) or ()
+    own = sum(bool(text) for row in rows for text in (row.metrics or {}).values())
+    return own + sum(map(_count, part.subdatasets or ()))
+
+
+def _parquet_tasks(path: Path) -> Iterator[_Task]:
+    from kg.loaders.formats.parquet import parquet_rows  # Arrow is slow to import.
+
+    for number, row in enumerate(parquet_rows(path), 1):
+        try:
+            yield _Task.model_validate(row)
+        except ValidationError as error:
+            raise _misfit(f"{path}, row {number}", error) from None
+
+
+def _json_tasks(path: Path) -> Iterator[_Task]:
+    text, end = read_text(path).rstrip(), 0
+    decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=str, object_hook=_without_nulls)
+    while found := _NEXT_VALUE.search(text, end):
+        try:
+            data, end = decoder.raw_decode(text, found.start())
+        except json.JSONDecodeError as error:
+            raise KgError(f"{path}, line {error.lineno}: not JSON: {error.msg}") from None
+        except (RecursionError, ValueError):
+            raise KgError(f"{path}: nested too deeply, or a number is too long") from None
+        for index, task in enumerate(data if isinstance(data, list) else [data]):
+            try:
+                yield _Task.model_validate(task)
+            except ValidationError as error:
+                steps = [index] * isinstance(data, list) + list(error.errors()[0]["loc"])
+                line = _line_of(text, found.start(), steps)
+                raise _misfit(f"{path}, line {line}", error) from None
+
+
+def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _misfit(place: str, error: ValidationError) -> KgError:
+    first = error.errors()[0]
+    name = next((step for step in reversed(first["loc"]) if isinstance(step, str)), "a task")
+    problem = re.sub(r" or instance of \w+", "", first["msg"])
+    return KgError(f"{place}: not evaluation tables: {name}: {problem}")
+
+
+def _line_of(text: str, found: int, steps: Sequence[int | str]) -> int:
     """Of the value that these keys and indexes lead to, or of the last on the way that exists."""
     decode, gap = json.JSONDecoder().raw_decode, re.compile(r"[\s,:]*")
 
     def skip(position: int) -> int:
         return gap.match(text, position).end()  # type: ignore[union-attr]
 
-    found = skip(0)
     for step in steps:
         if text[found] not in "[{":
             break
@@ -107,12 +157,12 @@ def _read_dataset(
     for row in (dataset.sota and dataset.sota.rows) or ():
         place = f"{path}, {task} / {name} / {row.model_name}"
         try:
-            date = parse_date(row.paper_date or "")
+            day = parse_date(row.paper_date or "")
         except ValueError as error:
-            date = None
+            day = None
             listing.warnings.append(f"{place}: {error}")
         code_urls = [link.url for link in row.code_links or () if link.url]
-        paper = linked_paper(row.paper_title, row.paper_url, date, code_urls)
+        paper = linked_paper(row.paper_title, row.paper_url, day, code_urls)
         fields: dict[str, Any] = {
             "model": one_line(row.model_name) or None,
             "conditions": {EXTRA_DATA: "yes"} if row.uses_additional_data else {},

@@ -6,8 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from kg.loaders.formats.dates import parse_date
-from kg.loaders.formats.listing import Listing, arxiv_month, is_blank, linked_paper, one_line
+from kg.loaders.formats.dates import begin_with_day, parse_date
+from kg.loaders.formats.listing import (
+    MAX_LISTED_SCORES,
+    Listing,
+    arxiv_month,
+    is_blank,
+    linked_paper,
+    one_line,
+)
 from kg.ontology.conditions import parse_conditions
 from kg.ontology.delimited import Row, read_delimited
 from kg.ontology.errors import KgError
@@ -63,7 +70,8 @@ def result_rows(records: Iterable[PaperRecord]) -> Iterator[dict[str, Any]]:
 
 
 def read_results_csv(path: Path, listing: Listing) -> None:
-    rows = read_delimited(path, ("dataset", "metric", "value"), _SYNONYMS)
+    rows = read_delimited(path, ("dataset", "metric", "value"), _SYNONYMS, MAX_LISTED_SCORES)
+    day_first = begin_with_day(row.cells.get("date", "") for row in rows)
     decimal_comma = _has_decimal_commas(rows)
     directions: dict[LeaderboardName, str] = {}
     for row in rows:
@@ -74,7 +82,7 @@ def read_results_csv(path: Path, listing: Listing) -> None:
             if (score := _number(cells, "value", decimal_comma)) is None:
                 listing.warnings.append(f"{place}: left out a row without a score")
                 continue
-            paper, fields = _paper(cells), _fields(cells, decimal_comma)
+            paper, fields = _paper(cells, day_first), _fields(cells, decimal_comma)
         except (ValueError, AmbiguousNumberError) as error:
             raise KgError(f"{place}: {error}") from None
         if (way := fields.get("direction")) and directions.setdefault(name.folded(), way) != way:
@@ -122,12 +130,12 @@ def _fields(cells: Mapping[str, str], decimal_comma: bool | None) -> dict[str, A
     return fields
 
 
-def _paper(cells: Mapping[str, str]) -> Paper:
+def _paper(cells: Mapping[str, str], day_first: bool | None) -> Paper:
     title, link = _given(cells, "paper"), _given(cells, "url")
     if title and not link and linked_paper(None, title) != Paper():
         title, link = None, title
     code_urls = re.split(r"[;,]?\s+|[;,](?=http)", cells.get("code_urls", ""))
-    paper = linked_paper(title, link, parse_date(cells.get("date", "")), code_urls)
+    paper = linked_paper(title, link, parse_date(cells.get("date", ""), day_first), code_urls)
     if text := _given(cells, "arxiv_id"):
         paper = replace(paper, arxiv_id=_arxiv_id(text))
     if text := _given(cells, "doi"):

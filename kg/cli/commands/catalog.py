@@ -27,7 +27,9 @@ def catalog(
     ] = None,
     model: ModelOption = None,
     catalog: CatalogOption = None,
-    format: Annotated[RowFormat, typer.Option(case_sensitive=False)] = RowFormat.TABLE,
+    format: Annotated[
+        RowFormat, typer.Option("--format", "-f", case_sensitive=False)
+    ] = RowFormat.TABLE,
     limit: Annotated[
         int | None,
         typer.Option(min=1, help=f"The most rows: {_ROWS_FOR_PEOPLE} in a table, otherwise all."),

@@ -51,7 +51,9 @@ def evaluate_command(
     min_confidence: MinConfidenceOption = DEFAULT_MIN_CONFIDENCE,
     encoder: EncoderOption = None,
     device: DeviceOption = "auto",
-    format: Annotated[RowFormat, typer.Option(case_sensitive=False)] = RowFormat.TABLE,
+    format: Annotated[
+        RowFormat, typer.Option("--format", "-f", case_sensitive=False)
+    ] = RowFormat.TABLE,
     records: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the records, as JSON lines.")
     ] = None,

@@ -19,7 +19,9 @@ def register(app: typer.Typer) -> None:
 
 
 def import_files(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="May be gzipped.")],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Or a folder. May be gzipped.")
+    ],
     format: Annotated[
         str | None,
         typer.Option(
@@ -42,9 +44,11 @@ def import_files(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Load leaderboards from files. If one is faulty, none is loaded."""
-    from kg.imports import read_file
+    from kg.imports import read_files
 
-    read = [(path, read_file(path, format, source)) for path in files]
+    read, skipped = read_files(files, format, source)
+    for cause in skipped:
+        report(f"skipped {cause}")
     sources = [contents.source for _, contents in read]
     if replace and (None in sources or len(set(sources)) < len(sources)):
         raise UsageError("--replace takes one file of another tool for each source")
