@@ -75,6 +75,7 @@ class Paper:
     code_urls: tuple[str, ...] = ()
     sha256: str | None = None
     """Of the file that was read."""
+    venue: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +101,8 @@ class Evidence:
     table_box: Box | None = None
     notes: tuple[str, ...] = ()
     sentence: str | None = None
+    ocr: bool = False
+    """Recognised in a picture, so a digit may be wrong."""
 
 
 @dataclass(frozen=True, kw_only=True)

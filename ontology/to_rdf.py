@@ -164,6 +164,7 @@ def _paper(node: URIRef, paper: Paper) -> Iterator[Triple]:
         FABIO.hasArXivId: paper.arxiv_id,
         KG.arxivVersion: paper.arxiv_version,
         PRISM.doi: paper.doi,
+        KG.venue: paper.venue,
         KG.url: paper.url,
         KG.webPage: _links(paper_url(paper)),
         KG.code: _links(*paper.code_urls),
@@ -285,6 +286,7 @@ def _evidence(node: URIRef, paper: URIRef, cell: Evidence) -> Iterator[Triple]:
         KG.column: join_items(cell.column, PATH),
         KG.box: _box(cell.box),
         KG.bold: cell.bold,
+        KG.ocr: cell.ocr or None,
         KG.notes: join_items(cell.notes, LINES),
         KG.sentence: cell.sentence,
     }

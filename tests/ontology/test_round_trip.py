@@ -25,6 +25,7 @@ name = {"task": texts, "dataset": texts, "metric": texts}
 evidence = st.builds(
     r.Evidence, page=st.none() | st.integers(1, 99), table=maybe, row=several, column=several,
     box=boxes, bold=..., caption=maybe, table_box=boxes, notes=several, sentence=maybe,
+    ocr=...,
 )  # fmt: skip
 results = st.builds(
     r.Result, **name, known=..., printed=texts, value=numbers, spread=st.none() | numbers,
@@ -39,7 +40,7 @@ entries = st.builds(
 )  # fmt: skip
 papers = st.builds(
     r.Paper, title=maybe, authors=several, date=maybe, arxiv_id=maybe, doi=maybe, url=maybe,
-    arxiv_version=st.none() | st.integers(1, 9), code_urls=several, sha256=maybe,
+    arxiv_version=st.none() | st.integers(1, 9), code_urls=several, sha256=maybe, venue=maybe,
 )  # fmt: skip
 
 
