@@ -14,6 +14,7 @@ from kg.loaders.orkg.errors import Patience, RejectedError, UnavailableError, Un
 from kg.loaders.orkg.names import Names
 from kg.loaders.orkg.papers import find_paper, paper_body
 from kg.loaders.orkg.plan import PaperPlan, Plan
+from kg.loaders.orkg.requirements import check_vocabulary
 from kg.loaders.orkg.survey import Survey, Surveyor
 from kg.loaders.orkg.writer import Writer, discard, leftovers
 from kg.ontology.errors import UsageError
@@ -33,6 +34,8 @@ def apply_plan(client: Client, plan: Plan) -> Iterator[Outcome]:
         raise UsageError("writing to ORKG needs a login; set ORKG_USERNAME and ORKG_PASSWORD")
     if plan.account not in (None, client.account):
         raise UsageError("the plan was made for another account; make a new one")
+    if plan.has_work:
+        check_vocabulary(client, (paper.wanted for paper in plan.papers if paper.has_work))
     applier, patience = _Applier(client, plan), Patience()
     for paper in filter(lambda paper: paper.has_work, plan.papers):
         error = patience.attempt(partial(applier.apply, paper))
@@ -87,8 +90,8 @@ class _Applier:
         if find_paper(self._client, paper.wanted.paper):
             raise UncertainWriteError("someone else has just created the paper")
         raise RejectedError(
-            "ORKG has a paper with this title or DOI that its search does not find; "
-            "give its id in a mapping file"
+            "ORKG has a paper with this title or DOI that is unlisted, or that its search does "
+            "not find; to add to it, give its id in a mapping file"
         )
 
     def _discard_leftovers(self) -> None:

@@ -1,8 +1,9 @@
 """ORKG's REST API, as of version 0.102."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any, Self
 
 import requests
@@ -15,7 +16,9 @@ from kg.loaders.orkg.transport import Pace, Transport, checked_url
 from kg.loaders.orkg.vocabulary import ID_PATTERN
 from kg.ontology.errors import KgError
 
-PAGE_SIZE = 500
+PAGE_SIZE = 2_500
+"""The most that ORKG gives."""
+BY_AGE = ("created_at", "id")
 HOPS_TO_A_SCORE = 4
 MAX_DETAIL_LENGTH = 300
 
@@ -27,6 +30,7 @@ class Client:
         self.host = checked_url(host, "the host")
         self.pace = pace
         self._transport = Transport(self.pace)
+        self._terms: dict[str, bool] = {}
         self._login = Login(self._transport, credentials) if credentials else None
 
     def __enter__(self) -> Self:
@@ -40,7 +44,7 @@ class Client:
         """What `created_by` holds for our writes. Logs in; None without credentials."""
         return self.get(Thing, "/api/user").id if self._login else None
 
-    def get(self, shape: type[Item], path: str, **query: str | int) -> Item:
+    def get(self, shape: type[Item], path: str, **query: str | int | list[str]) -> Item:
         reply = self._send("GET", path, params=query)
         try:
             return shape.model_validate_json(reply.content)
@@ -59,21 +63,45 @@ class Client:
                 return None
             raise
 
+    def has(self, term: str) -> bool:
+        """Such as `classes/Model`. Each is asked for once."""
+        if term not in self._terms:
+            self._terms[term] = self.find(Thing, f"/api/{term}") is not None
+        return self._terms[term]
+
     def listing(self, shape: type[Item], path: str, **query: str | int) -> Iterator[Item]:
-        page_shape: type[Page[Item]] = Page[shape]  # type: ignore[valid-type]
-        number = 0
-        while True:
-            page = self.get(page_shape, path, **query, page=number, size=PAGE_SIZE)
+        """Oldest first. Without a fixed order, pages repeat some items and miss others."""
+        for page in self._pages(shape, path, BY_AGE, query):
             yield from page.content
-            number += 1
+
+    def summary(self, shape: type[Item], path: str, order: Sequence[str]) -> list[Item]:
+        """For the benchmark pages, which have no ids and sort by the names in their queries.
+
+        Those names are no part of the documented API, so they are sent only if one page is too few.
+        """
+        first = next(self._pages(shape, path, (), {}))
+        pages = [first] if first.page.total_pages <= 1 else self._pages(shape, path, order, {})
+        return [item for page in pages for item in page.content]
+
+    def _pages(
+        self, shape: type[Item], path: str, order: Sequence[str], query: dict[str, str | int]
+    ) -> Iterator[Page[Item]]:
+        page_shape: type[Page[Item]] = Page[shape]  # type: ignore[valid-type]
+        sort = [f"{key},asc" for key in order]
+        for number in count():
+            page = self.get(page_shape, path, **query, sort=sort, page=number, size=PAGE_SIZE)
+            yield page
             # Leaderboards count their rows before merging them, so the total can be too high.
-            if not page.content or number >= page.page.total_pages:
+            if not page.content or number + 1 >= page.page.total_pages:
                 return
 
     def resources(self, of_class: str, **query: str) -> list[Thing]:
-        """Oldest first."""
-        query |= {"include": of_class, "sort": "created_at,asc"}
-        return list(self.listing(Thing, "/api/resources", **query))
+        return list(self.listing(Thing, "/api/resources", **query, include=of_class))
+
+    def named(self, of_class: str, label: str) -> list[Thing]:
+        """The listed ones."""
+        found = self.resources(of_class, q=label, exact="true")
+        return [thing for thing in found if thing.is_listed]
 
     def statements(self, **query: str) -> list[Statement]:
         return list(self.listing(Statement, "/api/statements", **query))
@@ -83,18 +111,19 @@ class Client:
         return list(self.listing(Statement, path, max_hops=HOPS_TO_A_SCORE))
 
     def papers(self, **query: str) -> list[OrkgPaper]:
-        """Without the frozen versions, which take no contributions."""
-        return list(self.listing(OrkgPaper, "/api/papers", **query, published="false"))
+        """The listed ones, without the frozen versions, which take no contributions."""
+        found = self.listing(OrkgPaper, "/api/papers", **query, published="false")
+        return [paper for paper in found if paper.is_listed]
 
     def create(self, path: str, body: dict[str, Any]) -> str:
         """The new id."""
-        location = self._send("POST", path, json=body).headers.get("Location", "")
+        location = self._send("POST", path, json=_marked(path, body)).headers.get("Location", "")
         if match := re.search(f"/({ID_PATTERN})$", location):
             return match[1]
         raise UncertainWriteError(f"the reply to POST {path} names no id")
 
     def update(self, path: str, body: dict[str, Any]) -> None:
-        self._send("PUT", path, json=body)
+        self._send("PUT", path, json=_marked(path, body))
 
     def delete(self, path: str) -> None:
         self._send("DELETE", path)
@@ -127,6 +156,12 @@ class Client:
         return self._transport.send(
             method, self.host + path, repeatable=method == "GET", headers=headers, **request
         )
+
+
+def _marked(path: str, body: dict[str, Any]) -> dict[str, Any]:
+    """Literals and statements have no such field, and ORKG refuses one that it does not know."""
+    takes_it = path.startswith(("/api/resources", "/api/papers"))
+    return body | {"extraction_method": "AUTOMATIC"} if takes_it else body
 
 
 def _media_type(path: str) -> str:

@@ -48,18 +48,19 @@ class Names:
             # If the reply is lost, the next attempt must ask the server and not this cache.
             del self._found[name.key]
             body = {"label": name.label, "classes": [CLASS_OF[name.kind]]}
-            id = self._client.create("/api/resources", body | {"extraction_method": "AUTOMATIC"})
+            id = self._client.create("/api/resources", body)
             self._found[name.key] = [Thing(id=id, label=name.label)]
         return self._found[name.key][0].id
 
     def _look_up(self, name: Name) -> list[Thing]:
         chosen, of_class = self.mapped(name), CLASS_OF[name.kind]
         if chosen in (None, NEW):
-            found = self._client.resources(of_class, q=name.label, exact="true")
+            found = self._client.named(of_class, name.label)
             if chosen == NEW:
                 return [thing for thing in found if thing.created_by == self._client.account][:1]
             return found
         thing = self._client.find(Thing, f"/api/resources/{chosen}")
+        thing = None if thing and thing.visibility == "DELETED" else thing
         if thing is None or of_class not in thing.classes:
             cause = f"lacks the class {of_class}" if thing else "does not exist"
             raise RejectedError(
@@ -154,9 +155,9 @@ def find_research_field(client: Client, text: str) -> str:
     of_class = CLASS_OF["field"]
     is_id = re.fullmatch(r"R[0-9]+", text)
     thing = client.find(Thing, f"/api/resources/{text}") if is_id else None
-    if thing and of_class in thing.classes:
+    if thing and thing.is_listed and of_class in thing.classes:
         return thing.id
-    found = client.resources(of_class, q=text, exact="true") if text.strip() else []
+    found = client.named(of_class, text) if text.strip() else []
     if len(found) > 1:
         raise UsageError(
             f"several research fields fit, so give an id: {describe_candidates(found)}"

@@ -98,7 +98,6 @@ def paper_body(paper: Paper, research_field: str) -> dict[str, Any]:
         "organizations": [],
         "identifiers": {"doi": dois(paper)} if dois(paper) else {},
         "publication_info": publication_info(paper, url if url and is_web_link(url) else None),
-        "extraction_method": "AUTOMATIC",
     }
 
 

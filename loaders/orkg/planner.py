@@ -13,10 +13,11 @@ from kg.loaders.orkg.names import Names, find_research_field
 from kg.loaders.orkg.papers import answers_to, as_our_paper, display_name, lookup_keys, mapped_id
 from kg.loaders.orkg.plan import Action, PaperPlan, Plan
 from kg.loaders.orkg.projection import Projection, Selection, leaderboard_names, project
-from kg.loaders.orkg.replies import OrkgPaper, Thing
+from kg.loaders.orkg.replies import OrkgPaper
+from kg.loaders.orkg.requirements import check_vocabulary
 from kg.loaders.orkg.shape import origin_of
 from kg.loaders.orkg.survey import Surveyor
-from kg.loaders.orkg.vocabulary import CLASS_OF, Name, Progress
+from kg.loaders.orkg.vocabulary import Name, Progress
 from kg.loaders.orkg.writer import leftovers, our_nodes
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.identity import import_source
@@ -50,16 +51,6 @@ def make_plan(
     return _Planner(client, request).plan(records, progress)
 
 
-def check_vocabulary(client: Client) -> None:
-    predicates = (*orkg.NODE_PREDICATES, *orkg.NAME_PREDICATES, *orkg.LITERAL_PREDICATES)
-    classes = (*orkg.NODE_CLASSES, *CLASS_OF.values())
-    paths = [f"classes/{id}" for id in classes] + [f"predicates/{id}" for id in predicates]
-    if missing := [path for path in paths if client.find(Thing, f"/api/{path}") is None]:
-        raise KgError(
-            f"{client.host} is no ORKG, or lacks what benchmark pages need: {', '.join(missing)}"
-        )
-
-
 def _passed_over(paper: Paper, orkg_id: str, reason: str) -> PaperPlan:
     action = Action("skip", "paper", orkg_id, reason)
     return PaperPlan(wanted=Projection(paper=paper), orkg_id=orkg_id, actions=(action,))
@@ -82,9 +73,9 @@ class _Planner:
 
     def plan(self, records: Iterable[PaperRecord], progress: Progress) -> Plan:
         account = self._client.account
-        check_vocabulary(self._client)
-        research_field = find_research_field(self._client, self._request.research_field)
         projections = [p for p in self._project(records) if self._is_asked_for(p.paper)]
+        check_vocabulary(self._client, projections)
+        research_field = find_research_field(self._client, self._request.research_field)
         papers = []
         for done, wanted in enumerate(projections, start=1):
             papers.append(self._plan(wanted) if wanted.contributions else PaperPlan(wanted=wanted))

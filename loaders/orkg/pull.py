@@ -25,6 +25,9 @@ from kg.ontology.errors import KgError, UsageError
 from kg.ontology.records import Link, PaperRecord, Result
 from kg.ontology.typed_scores import parse_score
 
+_BY_TASK = ("problem.id",)
+_BY_ROW = ("paper.id", "modelId", "metric", "score")
+
 
 @dataclass(frozen=True)
 class Pulled:
@@ -88,7 +91,7 @@ class _Reader:
             found = self._named("task")
         elif self._scope.datasets:
             paths = [f"/api/datasets/{dataset.id}/problems" for dataset in self._named("dataset")]
-            found = [task for path in paths for task in self._client.listing(Thing, path)]
+            found = [task for path in paths for task in self._client.summary(Thing, path, _BY_TASK)]
         else:
             found = self._summarised("/api/benchmarks/summary")
         tasks = self._admitted("task", found)
@@ -97,7 +100,9 @@ class _Reader:
         return tasks
 
     def rows(self, task: Thing) -> Iterator[tuple[Thing, Row]]:
-        datasets = self._client.listing(Thing, f"/api/datasets/research-problem/{task.id}")
+        datasets = self._client.summary(
+            Thing, f"/api/datasets/research-problem/{task.id}", ["dataset.id"]
+        )
         for dataset in self._admitted("dataset", datasets):
             path = f"/api/datasets/{dataset.id}/problem/{task.id}/summary"
             rows = self._patience.attempt(partial(self._leaderboard, path))
@@ -114,6 +119,9 @@ class _Reader:
         found = self._client.find(OrkgPaper, f"/api/papers/{paper_id}")
         if found is None:
             self.warnings.append(f"{paper_id}: ORKG lists results for it, but has no such paper")
+            return []
+        if not found.is_listed:
+            self.warnings.append(f"{paper_id}: left out, since ORKG has unlisted or deleted it")
             return []
         iri = resource_iri(self._client.host, paper_id)
         links, results = [Link(kind="paper", name=found.title, iri=iri)], []
@@ -157,10 +165,11 @@ class _Reader:
             yield Link(kind="metric", name=metric, iri=resource_iri(host, metrics[0].id))
 
     def _leaderboard(self, path: str) -> list[Row]:
-        return list(dict.fromkeys(self._client.listing(Row, path)))
+        return list(dict.fromkeys(self._client.summary(Row, path, _BY_ROW)))
 
     def _summarised(self, path: str) -> list[Thing]:
-        return [row.research_problem for row in self._client.listing(BenchmarkSummary, path)]
+        rows = self._client.summary(BenchmarkSummary, path, _BY_TASK)
+        return [row.research_problem for row in rows]
 
     def _named(self, kind: Kind) -> list[Thing]:
         names = [name for name in self._scope if name.kind == kind]

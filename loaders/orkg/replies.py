@@ -10,7 +10,16 @@ Id = Annotated[str, Field(pattern=f"^{ID_PATTERN}$")]
 Item = TypeVar("Item", bound=BaseModel)
 
 
-class Thing(BaseModel, frozen=True):
+class Listable(BaseModel, frozen=True):
+    visibility: str | None = None
+
+    @property
+    def is_listed(self) -> bool:
+        """Curators unlist or delete what is wrong, and ORKG's search still returns it."""
+        return self.visibility not in ("UNLISTED", "DELETED")
+
+
+class Thing(Listable, frozen=True):
     """A resource, literal, predicate or class."""
 
     id: Id
@@ -44,7 +53,7 @@ class Publication(BaseModel):
     url: str | None = None
 
 
-class OrkgPaper(BaseModel):
+class OrkgPaper(Listable, frozen=True):
     id: Id
     title: str
     identifiers: dict[str, list[str]] = {}

@@ -51,7 +51,8 @@ class Surveyor:
 
     def _locate(self, wanted: Projection) -> str | None:
         if chosen := mapped_id(wanted.paper, self.names):
-            if self.client.find(OrkgPaper, f"/api/papers/{chosen}") is None:
+            mapped = self.client.find(OrkgPaper, f"/api/papers/{chosen}")
+            if mapped is None or mapped.visibility == "DELETED":
                 raise RejectedError(f"it is mapped to {chosen}, which is no paper")
             return chosen
         found = find_paper(self.client, wanted.paper)

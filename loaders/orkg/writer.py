@@ -45,7 +45,6 @@ class Writer:
             return found
 
         body = {
-            "extraction_method": "AUTOMATIC",
             "contribution": {"label": contribution.label, "statements": statements(contribution)},
             "resources": resources,
             "literals": literals,
@@ -63,9 +62,7 @@ class Writer:
             )
         else:
             body = {"label": target.label, "classes": [target.of_class]}
-            object_id = self._client.create(
-                "/api/resources", body | {"extraction_method": "AUTOMATIC"}
-            )
+            object_id = self._client.create("/api/resources", body)
             for below in target.edges:
                 self.add(object_id, below)
         triple = {"subject_id": subject_id, "predicate_id": predicate, "object_id": object_id}

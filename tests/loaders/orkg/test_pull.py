@@ -155,3 +155,10 @@ def test_a_pull_that_breaks_off_leaves_the_store_as_it_was(kg, orkg, store):
     orkg.server.fault_for = lambda call: Fault(status=403) if "/papers/" in call.path else None
     assert kg("orkg", "pull").status == 1
     assert quads(store) == before
+
+
+def test_an_unlisted_paper_is_not_pulled(kg, orkg, store):
+    orkg.sync(record(NEW, result("1")))
+    orkg.ours("Paper")[0].visibility = "UNLISTED"
+    assert "unlisted" in kg("orkg", "pull").err
+    assert stored_rows(store) == {THEIR_ROW}

@@ -177,6 +177,40 @@ def test_an_installation_without_the_benchmark_ids_is_refused_before_any_write(o
     orkg.server.graph = seeded
 
 
+def test_a_saved_plan_is_not_applied_where_an_id_that_it_needs_has_gone(orkg):
+    with_code, without = (orkg.plan(record(paper, result("1"))) for paper in (NEW, SHARED))
+    del orkg.graph.things["P4077"]
+    with pytest.raises(KgError, match=r"need: predicates/P4077$"):
+        orkg.apply(with_code)
+    assert orkg.server.writes == []
+    assert orkg.apply(without) == []
+
+
+@pytest.mark.parametrize("visibility", ["UNLISTED", "DELETED"])
+def test_what_is_not_listed_is_not_reused(orkg, visibility):
+    hidden = orkg.graph.add_resource("Recall", ["C20041"], ME, visibility=visibility)
+    paper = orkg.graph.add_resource(NEW.title, ["Paper"], ME, visibility=visibility)
+    [error] = orkg.sync(record(SHARED, result("1", metric="Recall")), record(NEW, result("2")))
+    assert "unlisted" in error
+    assert orkg.rows() == {row(SHARED, "1", metric="Recall")}
+    assert orkg.graph.incoming(hidden) == orkg.graph.outgoing(paper) == []
+
+
+def test_every_write_of_a_resource_or_paper_says_that_it_is_automatic(orkg):
+    writes = orkg.writes_of_sync(record(NEW, result("1")))
+    writes = [*writes, *orkg.writes_of_sync(record(NEW, result("1"), result("2", metric="EM")))]
+    with orkg.client() as client:
+        client.update(f"/api/resources/{orkg.ours('C14022')[0].id}", {"label": "Renamed"})
+    writes.append(orkg.server.writes[-1])
+    marked = {(call.path.split("/")[2], b"AUTOMATIC" in call.body) for call in writes}
+    assert marked == {
+        ("papers", True),
+        ("resources", True),
+        ("literals", False),
+        ("statements", False),
+    }
+
+
 def test_an_ambiguous_name_is_shown_and_only_its_scores_wait(orkg):
     [first], second = orkg.ids("C20041"), orkg.graph.add_resource("f1", ["C20041"], OTHER)
     paper = record(NEW, result("1"), result("2", metric="Recall"))

@@ -29,6 +29,7 @@ class Thing:
     datatype: str | None = None
     uri: str | None = None
     extraction_method: str = "UNKNOWN"
+    visibility: str = "DEFAULT"
     modifiable: bool = True
     serial: int = 0
     metadata: dict = field(default_factory=dict)
@@ -123,6 +124,7 @@ class Graph:
         }
         if thing.kind == "resource":
             shared = len(self._incoming[thing.id])
+            view["visibility"] = thing.visibility
             view |= {"classes": list(thing.classes), "uri": thing.uri, "shared": shared}
         if thing.kind == "literal":
             view["datatype"] = thing.datatype

@@ -41,7 +41,7 @@ def paper_view(graph, paper):
         "research_fields": listed("P30", "ResearchField"),
         "contributions": listed("P31", "Contribution"),
         "created_by": paper.created_by,
-        "visibility": "DEFAULT",
+        "visibility": paper.visibility,
         "modifiable": paper.modifiable,
         "published": paper.metadata.get("published", False),
     }

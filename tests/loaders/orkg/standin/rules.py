@@ -82,6 +82,8 @@ def label_matches(label, wanted, query):
 def page_of(items, query, total=None, view=lambda item: item):
     size = min(int(query.get("size", DEFAULT_PAGE_SIZE)), MAX_PAGE_SIZE)
     number = int(query.get("page", 0))
+    if not query["sort"] and number % 2 and query.get("size"):
+        items = items[::-1]  # Without an order, the database is free to choose one for each page.
     total = len(items) if total is None else total
     return {
         "content": [view(item) for item in items[number * size : (number + 1) * size]],

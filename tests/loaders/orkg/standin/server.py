@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qs, parse_qsl, urlsplit
 
 from tests.loaders.orkg.standin import leaderboards, papers, things  # noqa: F401  (their routes)
 from tests.loaders.orkg.standin.accounts import Accounts
@@ -92,7 +92,9 @@ class Handler(BaseHTTPRequestHandler):
                 server.accounts.access_tokens.clear()
             if not fault.status or fault.after_effect:
                 try:
-                    reply = self.dispatch(call, dict(parse_qsl(url.query)), fault)
+                    query = dict(parse_qsl(url.query))
+                    query["sort"] = parse_qs(url.query).get("sort", [])
+                    reply = self.dispatch(call, query, fault)
                 except Problem as problem:
                     reply = problem_reply(problem, url.path)
         if fault.lose_reply:

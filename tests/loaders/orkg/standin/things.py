@@ -32,7 +32,7 @@ def search(request, kind):
             found = [t for t in found if getattr(t, name) == query[name]]
     if "q" in query:
         found = [t for t in found if rules.label_matches(t.label, query["q"], query)]
-    if query.get("sort") != "created_at,asc":
+    if query["sort"][:1] != ["created_at,asc"]:
         found.reverse()
     return page_of(found, query, view=request.graph.view)
 
