@@ -13,6 +13,8 @@ from transformers.utils import logging
 from kg.ontology.errors import KgError
 
 _FILES = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt", "*.model"]
+_REVISIONS = {"cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a"}
+"""What was fine-tuned on an encoder would not fit a later upload under its name."""
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 """Older encoders have only the second, from which torch is told to take nothing but tensors."""
 
@@ -53,13 +55,16 @@ def _folder(source: str) -> Path:
         return Path(source)
     if source.startswith((".", "/", "~")) or source.count("/") > 1 or "\\" in source:
         raise KgError(f"{source}: no such folder for the base encoder")
+    revision = _REVISIONS.get(source)
     failure: Exception | None = None
     # The cache goes first, so that only the first use needs the network.
     for offline, weights in product((True, False), _WEIGHTS):
         try:
             wanted = [*_FILES, weights]
             folder = Path(
-                snapshot_download(source, allow_patterns=wanted, local_files_only=offline)
+                snapshot_download(
+                    source, revision=revision, allow_patterns=wanted, local_files_only=offline
+                )
             )
         except Exception as error:  # the hub's client passes on the errors of its HTTP library
             failure = error
@@ -68,9 +73,10 @@ def _folder(source: str) -> Path:
             continue
         if (folder / weights).exists():
             return folder
+    pinned = f" --revision {revision}" if revision else ""
     raise KgError(
         f"the base encoder {source} is not in the cache and could not be downloaded from "
         "huggingface.co. Run this again once with a network. Or, on a machine that has one, run "
-        f"`hf download {source} --local-dir encoder`, copy that folder here, and pass "
-        "`--encoder encoder` or set KG_ENCODER."
+        f"`hf download {source}{pinned} --local-dir encoder`, copy that folder here, and "
+        "pass `--encoder encoder` or set KG_ENCODER."
     ) from failure

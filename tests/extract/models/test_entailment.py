@@ -6,6 +6,7 @@ from kg.extract.models import encoder
 from kg.extract.models.classifiers import torch_device
 from kg.extract.models.entailment import Entailment
 from kg.extract.training.fine_tuning import Lesson, fine_tune
+from kg.extract.training.options import DEFAULT_ENCODER
 from kg.extract.training.steps import Steps
 from kg.ontology.errors import KgError, UsageError
 from tests.extract.training.toy import write_encoder
@@ -41,3 +42,16 @@ def test_a_folder_without_an_encoder_is_named(tmp_path):
 def test_an_unknown_device_is_a_wrong_call():
     with pytest.raises(UsageError, match="no device 'abacus'"):
         torch_device("abacus")
+
+
+def test_the_default_encoder_is_asked_for_at_one_revision(monkeypatch):
+    asked = []
+
+    def unreachable(name, revision, **_):
+        asked.append(revision)
+        raise OSError
+
+    monkeypatch.setattr(encoder, "snapshot_download", unreachable)
+    with pytest.raises(KgError, match=r"--revision [0-9a-f]{40} ") as refusal:
+        encoder.load_encoder(DEFAULT_ENCODER, 1)
+    assert asked and all(f"--revision {revision} " in str(refusal.value) for revision in asked)
