@@ -18,6 +18,8 @@ MAX_TEXT_BYTES = 1 << 30
 MAX_TITLE_ROWS = 30
 SEPARATORS = "\t,;|"
 
+_FENCE = re.compile(r"\s*```[\w-]* *\n")
+"""Around a whole file that was copied from a chat or a README."""
 _GUARDED_FORMULA = re.compile(r"'+[=+\-@\t\r]")
 
 
@@ -43,9 +45,13 @@ def read_text(path: Path) -> str:
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise KgError(f"{path}: a workbook or an archive, not text; save the sheet as CSV")
     text = decoded(data)
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     if "\0" in text:
-        raise KgError(f"{path}: not a text file in a known encoding; save it as UTF-8")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise KgError(f"{path}: not a text file, as line {line} holds a NUL; save it as UTF-8 text")
+    if (fence := _FENCE.match(text)) and text.rstrip().endswith("\n```"):
+        return "\n" * fence[0].count("\n") + text[fence.end() :].rstrip().removesuffix("```")
+    return text
 
 
 def column_key(header: str) -> str:

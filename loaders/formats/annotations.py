@@ -21,7 +21,12 @@ from kg.ontology.records import LeaderboardName, Paper, PaperRecord
 
 # The format cannot escape its separators, so names get their full-width twins.
 _HIDE, _SHOW = str.maketrans("#$", "＃＄"), str.maketrans("＃＄", "#$")
-_LINE = re.compile(r'\s*"?([^\t#]+?)"?\s*\t[\s"]*(.*?)[\s"]*')
+_FILE, _ITEMS = r'"?(?P<file>[^\t#]+?)"?', r'"?(?P<items>.*?)"?'
+_LINES = (
+    re.compile(rf'\s*{_FILE}\s*\t[\s"]*{_ITEMS}[\s"]*'),
+    re.compile(rf"\s*{_FILE}\s*[,;]\s*{_ITEMS}[\s,;]*"),
+    re.compile(rf"\s*{_ITEMS}\s*\t\s*{_FILE}\s*"),
+)
 _FOOTNOTE = re.compile(r"<a href=[^$]*")
 
 
@@ -32,12 +37,12 @@ def read_annotations(path: Path, listing: Listing) -> None:
         place = f"{path}, line {number}"
         if not line.strip() or line.startswith("#") or ("#" not in line and not listing.files):
             continue  # Nothing, a comment, or a title above the data.
-        if not (match := _LINE.fullmatch(line)):
+        if not (match := next(filter(None, (form.fullmatch(line) for form in _LINES)), None)):
             raise KgError(f"{place}: expected a file name, a tab and task#dataset#metric#score")
-        paper = linked_paper(None, match[1])
-        paper = paper if paper != Paper() else replace(paper, title=match[1])
-        listing.files[paper] = match[1]
-        for item in filter(None, map(str.strip, _FOOTNOTE.sub("", match[2]).split("$"))):
+        paper = linked_paper(None, match["file"])
+        paper = paper if paper != Paper() else replace(paper, title=match["file"])
+        listing.files[paper] = match["file"]
+        for item in filter(None, map(str.strip, _FOOTNOTE.sub("", match["items"]).split("$"))):
             if item.casefold() not in ("unknown", "unknow"):
                 _read_item(item, paper, place, listing)
 

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from kg.loaders.formats.listing import one_line
 
-_RULE = re.compile(r"\s*\|?(?:\s*:?-+:?\s*\|)+(?:\s*:?-+:?\s*)?\s*")
+_RULE = re.compile(r"(?=.*-)(?=.*\|)[-|:\s]++")
 _PIPE = re.compile(r"(?<!\\)\|")
 _LINK_TEXT = re.compile(r"(?<!\\)\[[^\[\]]*\]\(")
 
@@ -75,8 +75,10 @@ def _whole_rows(lines: list[str]) -> Iterator[tuple[int, str]]:
         position += 1
         if not line.strip():
             columns = 0
-        elif "-" in line and _RULE.fullmatch(line):
-            columns = _width(line)
+        elif not columns and position > 1 and "|" in lines[position - 2] and _RULE.fullmatch(line):
+            # With a rule of another width than its header, the table would pass for a paragraph.
+            columns = _width(lines[position - 2])
+            line = line[: len(line) - len(line.lstrip())] + "|-" * columns + "|"
         elif columns:
             while position < len(lines) and _runs_on(line, lines[position], columns):
                 line, position = f"{line} {lines[position].strip()}", position + 1

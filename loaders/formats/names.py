@@ -20,12 +20,14 @@ _SYNONYMS = {
     "resultsannotation": "annotations",
 }  # fmt: skip
 PARQUET_MAGIC = b"PAR1"
-_PWC_TASK = r'\A\s*\{\s*"(?:task|categories|datasets|description|source_link|subtasks|synonyms)"'
+_PWC_TASK = (
+    r'\A[\s\[]*\{\s*"(?:task|categories|datasets|description|source_link|subtasks|synonyms)"'
+)
 _SIGNS = (
     ("jsonld", r'\A\s*(?:\[\s*)?\{\s*"@'),
-    ("jsonl", r'\A\s*\{[^\n]*"source"\s*:'),
+    ("jsonl", r'\A\s*\{[^\n]*"source"\s*:|\A[\s\[]*\{\s*"format_version"'),
     ("pwc", r"\A\s*(?:\[\s*[{\]]|\{)"),
-    ("annotations", r"^[^\t#\n]+\t[^\t#\n]+#[^\t#\n]+#[^\t\n]+#"),
+    ("annotations", r"^(?:[^\t#\n]+\t|[^\t#\n]+\.pdf[,;])?[^\t#\n,;]+#[^\t#\n]+#[^\t\n]+#"),
     ("rdfxml", r"\A\s*<(?:\?xml|rdf:RDF)"),
     ("nquads", r"^<\w+:[^<>\s]+> <\w+:[^<>\s]+> "),
     ("trig", r"^(?:@prefix|PREFIX) "),
@@ -63,6 +65,7 @@ def files_in(folder: Path) -> list[Path]:
 
 def detect_format(path: Path) -> str:
     head = beginning(path).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
+    head = re.sub(r"\A\s*```[\w-]*", "", head)
     if not head.strip():
         raise KgError(f"{path}: empty")
     if head.startswith("%PDF"):

@@ -200,3 +200,23 @@ def test_rows_are_utf8_in_an_ascii_locale(file, monkeypatch):
     with pytest.raises(SystemExit, match="0"):
         main(["catalog", "Vôfä", "--catalog", str(catalog), "-f", "csv"])
     assert "Tagging,Fuë Vôfä,F1" in sys.stdout.buffer.getvalue().decode()
+
+
+LABELS = "a.pdf\ttagging#Reef#F1#70.5\n"
+RECORD = PaperRecord(source="a", paper=Paper(title="A"), results=(result("Ant", "70.5"),)).to_json()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("r.md", "### Reef" + table("F1").replace("| --- |", "|", 1)),
+        ("r.tsv", LABELS.replace("\t", ";")),
+        ("r.tsv", "tagging#Reef#F1#70.5\ta.pdf"),
+        ("r.tsv", f"```tsv\n{LABELS}```\n"),
+        ("r.jsonl", f"[\n{RECORD}\n]"),
+        ("r.json", f"```json\n[{RECORD}]\n```"),
+    ],
+    ids=["short rule", "semicolons", "file last", "fence", "list", "fenced list"],
+)
+def test_files_as_people_paste_them(file, name, text):
+    assert [str(r.value) for r in records(file(name, text))[0].results] == ["70.5"]
