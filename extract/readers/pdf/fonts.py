@@ -90,7 +90,7 @@ class Font(dict[int, tuple[str, float]]):
         """The true size at a nominal size of 1."""
 
     def decode(self, string: bytes) -> Iterable[int]:
-        return self._font.decode(string) if self.multibyte else string
+        return self._font.decode(string)
 
     def __missing__(self, code: int) -> tuple[str, float]:
         width = self._widths.get(code)

@@ -1,4 +1,7 @@
-"""Rectangles, in points from the top left of the page."""
+"""Rectangles, in points from the top left of the page.
+
+The most used functions avoid `min` and `max`, whose calls cost several times the comparison.
+"""
 
 import math
 from collections.abc import Iterable
@@ -34,7 +37,8 @@ class Rect:
 
     def shared_width(self, other: "Rect") -> float:
         """Negative for a gap."""
-        return min(self.right, other.right) - max(self.left, other.left)
+        right = other.right if other.right < self.right else self.right
+        return right - (other.left if other.left > self.left else self.left)
 
     def shared_height(self, other: "Rect") -> float:
         return min(self.bottom, other.bottom) - max(self.top, other.top)
@@ -72,10 +76,11 @@ def turn(x: float, y: float, angle: int) -> tuple[float, float]:
 
 
 def enclose(rects: Iterable[Rect]) -> Rect:
-    given = list(rects)
-    return Rect(
-        min([rect.left for rect in given]),
-        min([rect.top for rect in given]),
-        max([rect.right for rect in given]),
-        max([rect.bottom for rect in given]),
-    )
+    first, *others = rects
+    left, top, right, bottom = first.left, first.top, first.right, first.bottom
+    for rect in others:
+        left = rect.left if rect.left < left else left
+        top = rect.top if rect.top < top else top
+        right = rect.right if rect.right > right else right
+        bottom = rect.bottom if rect.bottom > bottom else bottom
+    return Rect(left, top, right, bottom)

@@ -217,16 +217,17 @@ class _Interpreter:
         bold = font.bold or state.text_mode in _STROKED_TEXT_MODES
         white = state.fill >= WHITE and state.text_mode == 0
         advance, scale = self.advance, abs(em) * along
+        is_multibyte, has_size, after_space = font.multibyte, size > 0, spacing + word_space
         for piece in pieces:
             if type(piece) is float:
                 advance -= piece * em / 1000
                 continue
-            for code in font.decode(piece):
+            for code in font.decode(piece) if is_multibyte else piece:
                 text, width = font[code]
-                if text != " " and size > 0:
+                if text != " " and has_size:
                     at_x, at_y = x + advance * a, y + advance * b
                     glyphs.append(Glyph(text, at_x, at_y, width * scale, size, bold, angle, white))
-                advance += width * em + (spacing + word_space if code == 32 else spacing)
+                advance += width * em + (after_space if code == 32 else spacing)
         self.advance = advance
         if len(glyphs) > limits.MAX_PAGE_GLYPHS:
             raise limits.LimitError(f"it has over {limits.MAX_PAGE_GLYPHS:,} characters")

@@ -137,7 +137,7 @@ def _is_pictured(page: pypdfium2.PdfPage) -> bool:
 
 
 class _Drawings:
-    """Opens the file with pdfminer.six when first asked, and keeps the latest page."""
+    """Opens the file with pdfminer.six when first asked."""
 
     def __init__(self, content: bytes) -> None:
         self._content = content

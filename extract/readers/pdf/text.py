@@ -18,6 +18,7 @@ _LINE = re.compile(r"[^\r\n\x02\ufffe ][^\r\n\x02\ufffe]*[\x02\ufffe]?")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _TEX_LIGATURE = re.compile(r"[\x0b\x0c\x0e\x1b-\x1d](?=[a-z]{2})")
 """Bitmap fonts do not say what their codes mean."""
+_BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 _FONT_NAME_BYTES = 128
 
 
@@ -36,7 +37,7 @@ def page_lines(page: pypdfium2.PdfPage, number: int) -> list[TextLine]:
     try:
         characters = _Characters(page, text_page)
         text = text_page.get_text_range(errors="replace")
-        wide = any(character > "\uffff" for character in text) if not text.isascii() else False
+        wide = _BEYOND_16_BITS.search(text) is not None
         lines: list[TextLine] = []
         position = offset = 0
         for found in _LINE.finditer(text):
@@ -100,13 +101,13 @@ class _Characters:
         self._bold: dict[bytes, bool] = {}
 
     def line(self, text: str, offset: int, length: int, page: int) -> TextLine:
-        first, middle, last = (
-            raw.FPDFText_GetCharIndexFromTextIndex(self._handle, offset + step)
-            for step in (0, _middle_letter(text, length), length - 1)
-        )
+        index_at = raw.FPDFText_GetCharIndexFromTextIndex
+        first, last = index_at(self._handle, offset), index_at(self._handle, offset + length - 1)
+        middle = index_at(self._handle, offset + _middle_letter(text, length))
         size = max(self._size(middle), self._size(first))
         direction = math.degrees(math.atan2(self._matrix.b, self._matrix.a))
-        box = enclose([self._bounds(first), self._bounds(last)]).turned(self._rotation)
+        box = enclose((self._bounds(first), self._bounds(last)))
+        box = box.turned(self._rotation) if self._rotation else box
         starts_bold = self._is_bold(first)
         return TextLine(
             box.left - self._frame.left,

@@ -9,7 +9,8 @@ from typing import Any
 
 _TOKEN = re.compile(
     rb"""[\s\[\]]*+(?:
-      ([-+]?(?:\d+\.?\d*|\.\d+))
+      \(([^()\\]*+)\)\s*+([-+]?(?:\d+\.?\d*|\.\d+))  # Most of a page: a string and its kerning
+    | ([-+]?(?:\d+\.?\d*|\.\d+))
     | \(((?:[^()\\]|\\.|\((?:[^()\\]|\\.|\((?:[^()\\]|\\.)*+\))*+\))*+)\)
     | (BI\s.{0,2000}?\sID\s.*?(?:\sEI(?=\s|$)|>EI\s|$))
     | ([A-Za-z'"][A-Za-z*01]*+)
@@ -19,7 +20,7 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_NUMBER, _STRING, _INLINE_IMAGE, _OPERATOR, _NAME, _HEX_STRING = range(1, 7)
+_PLAIN_STRING, _KERN, _NUMBER, _STRING, _INLINE_IMAGE, _OPERATOR, _NAME, _HEX_STRING = range(1, 9)
 _ESCAPE = re.compile(rb"\\([0-7]{1,3}|\r\n|.)", re.DOTALL)
 _ESCAPES = {
     b"n": b"\n", b"r": b"\r", b"t": b"\t", b"b": b"\b", b"f": b"\f",
@@ -33,7 +34,9 @@ def instructions(stream: bytes) -> Iterator[tuple[bytes, list[Any]]]:
     operands: list[Any] = []
     for token in _TOKEN.finditer(stream):
         kind = token.lastindex
-        if kind == _NUMBER:
+        if kind == _KERN:
+            operands += token[_PLAIN_STRING], float(token[_KERN])
+        elif kind == _NUMBER:
             operands.append(float(token[_NUMBER]))
         elif kind == _STRING:
             string = token[_STRING]

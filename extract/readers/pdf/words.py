@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from itertools import groupby
+from operator import attrgetter
 
 from kg.extract.readers.pdf.drawing import Glyph
 from kg.extract.readers.pdf.geometry import Rect, enclose, turn
@@ -111,8 +112,10 @@ def read_lines(glyphs: list[Glyph], angle: int = 0) -> list[Line]:
     """The lines of a page that is turned so that text at `angle` reads from left to right."""
     lines: list[Line] = []
     order = 0
-    for own_angle, group in groupby(glyphs, key=lambda glyph: glyph.angle):
-        run = [_upright(glyph) if own_angle else glyph for glyph in group]
+    for own_angle, group in groupby(glyphs, key=attrgetter("angle")):
+        run = list(group)
+        if own_angle:
+            run = list(map(_upright, run))
         for pieces in _cut(run):
             line = line_of([word_of(piece, order + index) for index, piece in enumerate(pieces)])
             order += len(pieces)
@@ -147,7 +150,15 @@ def _cut(glyphs: list[Glyph]) -> list[list[list[Glyph]]]:
     lines = [[word]]
     baseline, size, right = first.y, first.size, first.x + first.width
     for glyph in glyphs[1:]:
-        gap, shift = glyph.x - right, abs(glyph.y - baseline)
+        gap = glyph.x - right
+        # Most glyphs just go on with their word. What follows would find the same, more slowly.
+        if glyph.y == baseline and glyph.size == size and -0.1 * size < gap < 0.1 * size:
+            kept.append(glyph)
+            word.append(glyph)
+            end = glyph.x + glyph.width
+            right = end if end > right else right
+            continue
+        shift = abs(glyph.y - baseline)
         em = size if size > glyph.size else glyph.size
         if gap < -0.15 * em and shift < em and _overprints(glyph, kept):
             continue
