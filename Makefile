@@ -5,7 +5,7 @@ STORE ?= $(if $(filter samples/papers,$(PAPERS)),demo-store,kg-store)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-stores lint bench
 
 # Status 1 means that some paper failed. The others still make a leaderboard.
 demo: .venv/installed
@@ -16,6 +16,11 @@ demo: .venv/installed
 # the processes do not compete for cores.
 test: .venv/installed-dev
 	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n logical --maxprocesses 2 --dist loadfile
+
+# Also on Apache Jena, and on the servers whose URLs are in STORES. It deletes our graphs there.
+test-stores: .venv/installed-dev
+	KG_TESTS_STORES="jena $(STORES)" $(BIN)/python -m pytest tests/loaders/test_push.py \
+		tests/queries/test_canned.py
 
 lint: .venv/installed-dev
 	.ci/lint

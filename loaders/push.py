@@ -7,6 +7,7 @@ a push that broke off at any point is finished by the next.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from rdflib import Literal, URIRef
@@ -122,6 +123,10 @@ def _difference(source: Store, target: Store, graph: URIRef) -> Patch:
 
 
 def _by_value(triple: Triple) -> tuple[Any, ...]:
-    """Stores spell times in their own ways."""
-    is_time = isinstance(triple[2], Literal) and isinstance(triple[2].value, datetime)
-    return (*triple[:2], triple[2].value) if is_time else triple  # type: ignore[union-attr]
+    """Stores spell times and numbers in their own ways, and some keep fewer digits."""
+    value = triple[2].value if isinstance(triple[2], Literal) else None
+    if isinstance(value, datetime):
+        return (*triple[:2], value.replace(microsecond=value.microsecond // 1000 * 1000))
+    if type(value) in (int, float, Decimal):
+        return (*triple[:2], value if type(value) is int else float(f"{value:.12g}"))
+    return triple

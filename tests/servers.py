@@ -1,6 +1,11 @@
-"""Real Oxigraph and Virtuoso servers on loopback, one of each for the whole test run."""
+"""Real servers on loopback, one of each for the whole test run, and stand-ins for others.
+
+KG_TESTS_STORES adds to the kinds that every store test runs on: `jena`, or the URL of a server.
+"""
 
 import atexit
+import json
+import os
 import shutil
 import socket
 import subprocess
@@ -8,7 +13,7 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -19,6 +24,13 @@ import requests
 USER, PASSWORD = "loader", "made-up-password"
 VIRTUOSO_ROW_CAP = 10_000
 START_SECONDS = 120
+KINDS = ["oxigraph", "virtuoso", "like-qlever", *os.environ.get("KG_TESTS_STORES", "").split()]
+XSD = "http://www.w3.org/2001/XMLSchema#"
+JENA_JARS = (
+    "jena-arq jena-base jena-core jena-iri commons-cli commons-codec commons-compress commons-csv "
+    "commons-io commons-lang3 dexx.collection gson guava httpclient httpcore jackson-core "
+    "jackson-databind jakarta.json-api jsonld-java protobuf slf4j-api thrift titanium-json-ld"
+)
 
 
 def free_port():
@@ -79,14 +91,55 @@ def virtuoso():
     return f"http://{http}"
 
 
+@cache
+def jena():
+    if not Path("/usr/share/java/jena-arq.jar").exists():
+        pytest.skip("needs libapache-jena-java")
+    jars, port = ":".join(f"/usr/share/java/{jar}.jar" for jar in JENA_JARS.split()), free_port()
+    folder = Path(tempfile.mkdtemp())
+    # Debian's build looks for these messages in another place than it has them.
+    (folder / "xerces/impl/xpath/regex").mkdir(parents=True)
+    (folder / "xerces/impl/xpath/regex/message.properties").touch()
+    source = Path(__file__).with_name("JenaServer.java")
+    command = [_program("java", "a JDK"), "-cp", f"{folder}:{jars}", source, str(port)]
+    _start(command, folder, f"http://127.0.0.1:{port}/ds/sparql")
+    return f"http://127.0.0.1:{port}/ds"
+
+
+@cache
+def like_qlever():
+    """Oxigraph with QLever's ways: one URL for all, xsd:int, and 13 digits of a decimal."""
+
+    def rule(request):
+        path = "/store" if "graph=" in request.path else "/update" if request.is_write else "/query"
+        request.path = path + request.path.removeprefix("/")
+        status, headers, content = request.forward()
+        if "json" in (headers["Content-Type"] or ""):
+            content = json.dumps(json.loads(content, object_hook=rewritten)).encode()
+        return status, headers, content
+
+    def rewritten(term):
+        if term.get("datatype") == f"{XSD}integer":
+            term["datatype"] = f"{XSD}int"
+        elif term.get("datatype") == f"{XSD}decimal":
+            term["value"] = str(float(f"{float(term['value']):.13g}"))
+        return term
+
+    running = ExitStack()
+    atexit.register(running.close)
+    return running.enter_context(gate(rule)).url
+
+
 def empty(name, monkeypatch):
     """The URL of that server, cleared of earlier tests' graphs, with its login set."""
     from kg.loaders.remote import connect
     from kg.ontology.store import Replace
 
-    url = {"oxigraph": oxigraph, "virtuoso": virtuoso}[name]()
-    monkeypatch.setenv("KG_STORE_USER", USER)
-    monkeypatch.setenv("KG_STORE_PASSWORD", PASSWORD)
+    started = {"oxigraph": oxigraph, "virtuoso": virtuoso, "jena": jena, "like-qlever": like_qlever}
+    url = name if "://" in name else started[name]()
+    if "://" not in name:
+        monkeypatch.setenv("KG_STORE_USER", USER)
+        monkeypatch.setenv("KG_STORE_PASSWORD", PASSWORD)
     store = connect(url)
     graphs = store.graphs("https://example.org/") + store.graphs("https://w3id.org/")
     store.write([Replace(graph, ()) for graph in graphs])

@@ -8,9 +8,13 @@ from rdflib import BNode
 
 from kg.loaders.remote.endpoints import shown
 from kg.ontology.errors import KgError
+from kg.ontology.namespaces import XSD
 from kg.ontology.sparql import tokens
 from kg.ontology.store import Answer
 from kg.ontology.terms import Term, iri, make_literal, triple_from_oxigraph
+
+_AS_SENT = {f"{XSD.namespace}int": f"{XSD.namespace}integer"}
+"""QLever gives every whole number this type."""
 
 
 class NotSparqlError(KgError):
@@ -43,7 +47,10 @@ def _term(term: dict[str, str]) -> Term:
         return iri(term["value"])
     if term["type"] == "bnode":
         return BNode(term["value"].rpartition("/")[2])
-    return make_literal(str(term["value"]), term.get("datatype"), term.get("xml:lang"))
+    datatype = term.get("datatype", "")
+    return make_literal(
+        str(term["value"]), _AS_SENT.get(datatype, datatype) or None, term.get("xml:lang")
+    )
 
 
 def _cut(response: requests.Response) -> str | None:

@@ -14,7 +14,7 @@ LOGINS = ("basic", "digest", "bearer")
 _PATHS: dict[str, tuple[str, str, str]] = {
     "oxigraph": ("/query", "/update", "/store"),
     "virtuoso": ("/sparql", "/sparql-auth", "/sparql-graph-crud-auth"),
-    "fuseki": ("/query", "/update", "/data"),
+    "fuseki": ("/sparql", "/update", "/data"),
     "graphdb": ("", "/statements", "/rdf-graphs/service"),
     "qlever": ("", "", ""),
 }
@@ -90,6 +90,14 @@ class Endpoints:
     graph_store: str | None
 
 
+def candidates(server: Server, preset: str) -> list[Endpoints]:
+    """A Fuseki dataset answers at /sparql, at /query or at both, as it is configured."""
+    first = endpoints_of(server, preset)
+    if preset != "fuseki" or server.query_url or first.query == server.url:
+        return [first]
+    return [first, replace(first, query=re.sub(r"/sparql(?=\?|$)", "/query", first.query))]
+
+
 def endpoints_of(server: Server, preset: str) -> Endpoints:
     parts = urlsplit(server.url)
     path = parts.path.rstrip("/")
@@ -108,7 +116,7 @@ def endpoints_of(server: Server, preset: str) -> Endpoints:
         else:
             root = path if preset == "qlever" else _ANY_PATH.sub("", path)
         query, update, graph_store = (at(root + ending) for ending in _PATHS[preset])
-        if path in (f"{root}/sparql", f"{root}/sparql-auth"):
+        if path in (f"{root}/sparql", f"{root}/sparql-auth", f"{root}/query"):
             query = server.url
     # Whoever names an update URL means writes to go there.
     graph_store = server.graph_store_url or (None if server.update_url else graph_store)

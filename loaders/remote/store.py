@@ -17,7 +17,7 @@ from kg.loaders.remote.answers import (
     parse_answer,
     solutions_query,
 )
-from kg.loaders.remote.endpoints import Endpoints, Server, endpoints_of, shown
+from kg.loaders.remote.endpoints import Endpoints, Server, candidates, shown
 from kg.loaders.remote.http import Connection, RefusedError
 from kg.loaders.updates import batches, update_operations
 from kg.ontology.errors import KgError
@@ -41,8 +41,9 @@ def connect(server: Server | str) -> "RemoteStore":
     connection = Connection(server)
     failures: list[KgError] = []
     try:
-        for preset in _likely_presets(server, connection):
-            store = RemoteStore(shown(server.url), endpoints_of(server, preset), connection)
+        presets = _likely_presets(server, connection)
+        for endpoints in (found for preset in presets for found in candidates(server, preset)):
+            store = RemoteStore(shown(server.url), endpoints, connection)
             try:
                 store.query(_PROBE)
             except (RefusedError, NotSparqlError) as error:
@@ -62,12 +63,17 @@ def _likely_presets(server: Server, connection: Connection) -> list[str]:
         return [server.preset]
     if "/repositories/" in server.url:
         return ["graphdb"]
-    headers = connection.send("GET", server.url).headers
+    # Asked for nothing in particular, Fuseki sends its whole dataset.
+    headers = connection.send("GET", _with(server.url, query=_PROBE)).headers
     signature = f"{headers.get('Server', '')} {' '.join(headers)}".lower()
     if named := [name for name in ("oxigraph", "virtuoso", "fuseki") if name in signature]:
         return named
     is_root = urlsplit(server.url).path in ("", "/")
     return ["generic", "oxigraph", "virtuoso"] if is_root else ["generic", "fuseki"]
+
+
+def _with(url: str, **parameters: str) -> str:
+    return f"{url}{'&' if '?' in url else '?'}{urlencode(parameters)}"
 
 
 class RemoteStore:
@@ -163,7 +169,7 @@ class RemoteStore:
         """False where the server turns out to have no graph store."""
         if not (endpoint := self.endpoints.graph_store):
             return False
-        url = f"{endpoint}{'&' if '?' in endpoint else '?'}{urlencode({'graph': change.graph})}"
+        url = _with(endpoint, graph=change.graph)
         if not self._may_write:
             # The login is settled first: a server may hang up on a long body that lacks it.
             self._connection.send("GET", f"{url}%2Fnone")

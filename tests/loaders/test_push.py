@@ -6,9 +6,11 @@ import urllib.request
 from dataclasses import replace
 
 import pytest
+import requests
 from rdflib import Literal, URIRef
 
 from kg.graph import open_store
+from kg.loaders.about import stored_bases
 from kg.loaders.remote import Server, connect
 from kg.loaders.remote.endpoints import endpoints_of
 from kg.ontology.errors import KgError, UsageError
@@ -18,7 +20,7 @@ from tests import servers
 from tests.made_up import library, quads, record, result, store_of
 
 
-@pytest.fixture(params=["oxigraph", "virtuoso"])
+@pytest.fixture(params=servers.KINDS)
 def url(request, monkeypatch):
     return servers.empty(request.param, monkeypatch)
 
@@ -126,6 +128,42 @@ def test_without_a_graph_store_updates_are_used(oxigraph):
         graph.push(gate.url)
     assert gate.writes.count("PUT /store") == 1
     assert held(oxigraph) == quads(graph)
+
+
+def test_a_server_that_rewrites_numbers_keeps_its_format_version(monkeypatch):
+    url, graph = servers.empty("like-qlever", monkeypatch), store_of(*library())
+    graph.push(url, preset="qlever")
+    assert graph.push(url, preset="qlever").patches == []
+    with open_store(url) as remote:
+        assert stored_bases(remote.store) == stored_bases(graph.store) != {}
+        assert remote.leaderboard("SQuAD1.1").rows == graph.leaderboard("SQuAD1.1").rows
+
+
+@pytest.mark.parametrize("name", ["sparql", "query"])
+def test_a_fuseki_dataset_is_probed_and_not_fetched(oxigraph, name):
+    paths = {f"/ds/{name}": "/query", "/ds/update": "/update", "/ds/data": "/store"}
+    asked = []
+
+    def like_fuseki(request):
+        asked.append(request.path)
+        path = request.path.partition("?")[0]
+        if path not in paths:
+            return 404, {"Fuseki-Request-Id": "1"}, b""
+        request.path = request.path.replace(path, paths[path], 1)
+        return None
+
+    graph = store_of(*library()[:1])
+    with servers.gate(like_fuseki) as gate:
+        graph.push(f"{gate.url}/ds")
+    assert not {"/ds", "/ds/data"} & set(asked)
+    assert held(oxigraph) == quads(graph)
+
+
+def test_oxigraphs_server_gives_the_union_only_to_those_who_ask(oxigraph):
+    store_of(*library()[:1]).push(oxigraph)
+    query = f"ASK {{ ?paper a <{KG.Paper}> }}"
+    assert requests.post(f"{oxigraph}/query", {"query": query}).json()["boolean"] is False
+    assert connect(oxigraph).query(query).boolean is True
 
 
 def test_separate_query_and_update_urls(oxigraph):
@@ -249,9 +287,10 @@ def test_wrong_urls_are_explained_without_their_secrets():
     [
         ("oxigraph", "/query", ("/query", "/update", "/store")),
         ("virtuoso", "/sparql", ("/sparql", "/sparql-auth", "/sparql-graph-crud-auth")),
-        ("fuseki", "/ds", ("/ds/query", "/ds/update", "/ds/data")),
+        ("fuseki", "/ds", ("/ds/sparql", "/ds/update", "/ds/data")),
+        ("fuseki", "/ds/query", ("/ds/query", "/ds/update", "/ds/data")),
         ("fuseki", "/ds/sparql", ("/ds/sparql", "/ds/update", "/ds/data")),
-        ("fuseki", "/data", ("/data/query", "/data/update", "/data/data")),
+        ("fuseki", "/data", ("/data/sparql", "/data/update", "/data/data")),
         ("graphdb", "/r/x", ("/r/x", "/r/x/statements", "/r/x/rdf-graphs/service")),
         ("qlever", "", ("/", "/", "/")),
     ],

@@ -43,7 +43,7 @@ def graph():
     return store_of(*library())
 
 
-@pytest.fixture(scope="module", params=["oxigraph", "virtuoso"])
+@pytest.fixture(scope="module", params=servers.KINDS)
 def remote(request, graph):
     with pytest.MonkeyPatch.context() as monkeypatch:
         url = servers.empty(request.param, monkeypatch)
