@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path, PurePosixPath
+from typing import ClassVar
 from urllib.parse import unquote, urlsplit
 
 import requests
 
 from kg.batch.inputs import Input
 from kg.batch.limits import MAX_DOWNLOAD_BYTES, MAX_DOWNLOAD_SECONDS
+from kg.batch.services.addresses import anthology_files, openreview_apis
 from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
 from kg.output import binary_output
@@ -21,6 +23,8 @@ from kg.output import binary_output
 ARXIV_URL = "https://export.arxiv.org"
 ARXIV_PAUSE_SECONDS = 3.0
 """arXiv's terms allow one request every three seconds, on one connection."""
+VENUE_PAUSE_SECONDS = 1.0
+"""For the ACL Anthology and OpenReview, which state no rate."""
 TIMEOUT_SECONDS = 60
 RETRIES = 2
 FIRST_RETRY_SECONDS = ARXIV_PAUSE_SECONDS
@@ -40,23 +44,32 @@ class _HostError(Exception):
     """A failure that is not this paper's."""
 
 
+def polite_session() -> requests.Session:
+    session = retrying_session(
+        PoliteRetry(
+            RETRIES,
+            other=0,
+            status_forcelist=BUSY_OR_BROKEN,
+            backoff_factor=FIRST_RETRY_SECONDS,
+            retry_after_max=MAX_RETRY_AFTER_SECONDS + 1,
+        )
+    )
+    session.headers["User-Agent"] = f"leaderboard-kg/{version('leaderboard-kg')}"
+    return session
+
+
 class Downloader:
+    logins: ClassVar[dict[str, dict[str, str]]] = {}
+    """The headers for the URLs that start so."""
+    _free_at: ClassVar[dict[str | None, float]] = {}
+    """By host. The pace holds for the whole process."""
+
     def __init__(self, folder: Path, *, refresh: bool = False) -> None:
         self._folder, self._refresh = folder, refresh
         self._arxiv_url = (os.environ.get("KG_ARXIV_URL") or ARXIV_URL).rstrip("/")
-        self._arxiv_free_at = 0.0
         self._arxiv_refuses = False
         self._failures: dict[str | None, int] = {}
-        self._session = retrying_session(
-            PoliteRetry(
-                RETRIES,
-                other=0,
-                status_forcelist=BUSY_OR_BROKEN,
-                backoff_factor=FIRST_RETRY_SECONDS,
-                retry_after_max=MAX_RETRY_AFTER_SECONDS + 1,
-            )
-        )
-        self._session.headers["User-Agent"] = f"leaderboard-kg/{version('leaderboard-kg')}"
+        self._session = polite_session()
 
     def close(self) -> None:
         self._session.close()
@@ -70,8 +83,10 @@ class Downloader:
             raise UnreadablePaperError("it is not a valid URL") from None
         name = re.sub(r"[^\w.-]", "_", PurePosixPath(unquote(parts.path)).name, flags=re.ASCII)
         name = f"{name[-100:].lstrip('.') or 'paper'}{'.pdf' * bool(item.arxiv)}"
-        path = self._folder / sha256(item.source.encode()).hexdigest()[:32] / name
-        is_final = bool(item.arxiv and item.arxiv[1])
+        path = (
+            self._folder / sha256(f"{item.source}{item.revision}".encode()).hexdigest()[:32] / name
+        )
+        is_final = bool(item.revision or (item.arxiv and item.arxiv[1]))
         if not path.is_file() or (self._refresh and not is_final):
             with self.get(url) as response:
                 _save(response, path)
@@ -88,11 +103,17 @@ class Downloader:
             raise UnreadablePaperError(
                 f"it was not fetched, since {host} failed {MAX_FAILURES_IN_A_ROW} times in a row"
             )
+        venues = (anthology_files(), "https://openreview.net", *openreview_apis())
+        pause = ARXIV_PAUSE_SECONDS if site else VENUE_PAUSE_SECONDS * url.startswith(venues)
         if site:
             url = self._arxiv_url + url[site.end() :]
-            time.sleep(max(0, self._arxiv_free_at - time.monotonic()))
+        login = next((sent for start, sent in self.logins.items() if url.startswith(start)), {})
+        time.sleep(max(0, self._free_at.get(host, 0) - time.monotonic()))
         try:
-            with _explained(), self._session.get(url, stream=True, timeout=TIMEOUT_SECONDS) as got:
+            with (
+                _explained(),
+                self._session.get(url, headers=login, stream=True, timeout=TIMEOUT_SECONDS) as got,
+            ):
                 if site and got.status_code == 403:
                     self._arxiv_refuses = True
                     raise UnreadablePaperError(_ARXIV_REFUSAL)
@@ -102,8 +123,7 @@ class Downloader:
             self._failures[host] = self._failures.get(host, 0) + 1
             raise UnreadablePaperError(f"it could not be fetched: {error}") from None
         finally:
-            if site:
-                self._arxiv_free_at = time.monotonic() + ARXIV_PAUSE_SECONDS
+            self._free_at[host] = time.monotonic() + pause
         self._failures[host] = 0
 
 

@@ -1,22 +1,26 @@
-"""What people name as input: files, folders, lists, URLs and arXiv ids."""
+"""What people name as input: files, folders, lists, URLs, arXiv ids and venues."""
 
 import csv
 import os
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from kg.batch.links import file_url
+from kg.batch.links import file_url, page_url
+from kg.batch.references import READERS, read_references
+from kg.batch.references.reference import Reference
+from kg.batch.services.addresses import Collection, find_collection
 from kg.extract.readers import find_papers
 from kg.extract.readers.discovery import PAPER_SUFFIXES
 from kg.ontology.delimited import SEPARATORS, read_text
 from kg.ontology.errors import UsageError
 from kg.ontology.identity import parse_arxiv_id
+from kg.ontology.records import Paper
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
 LIST_SUFFIXES = (".txt", ".list", ".lst", ".urls", *_TABLE_SUFFIXES)
@@ -42,6 +46,17 @@ class Input:
     url: str | None = None
     arxiv: tuple[str, int | None] | None = None
     error: str | None = None
+    collection: Collection | None = None
+    """A volume or a venue, whose papers are listed when its turn comes."""
+    description: Paper | None = None
+    """What its list or service says of the paper."""
+    revision: str = ""
+    """Changes when the file behind the URL does."""
+
+
+def arxiv_input(arxiv: tuple[str, int | None], description: Paper | None = None) -> Input:
+    version = f"v{arxiv[1]}" if arxiv[1] else ""
+    return Input(f"arXiv:{arxiv[0]}{version}", arxiv=arxiv, description=description)
 
 
 def find_inputs(names: Iterable[str | os.PathLike[str] | Input]) -> list[Input]:
@@ -49,9 +64,10 @@ def find_inputs(names: Iterable[str | os.PathLike[str] | Input]) -> list[Input]:
     given = [name if isinstance(name, Input) else os.fspath(name) for name in names]
     found: dict[object, Input] = {}
     for name in given:
-        for item in [name] if isinstance(name, Input) else _expand(name):
+        for item in [name] if isinstance(name, Input) else listed_in(name):
             key = item.path.absolute() if item.path else item.arxiv or item.url or item.source
-            found.setdefault(key, item)
+            if found.setdefault(key, item).description is None and item.description:
+                found[key] = replace(found[key], description=item.description)
     if not found:
         raise UsageError(f"there are no papers in {', '.join(map(str, given)) or 'an empty list'}")
     return list(found.values())
@@ -62,7 +78,8 @@ def shown(path: Path | str) -> str:
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
-def _expand(name: str) -> list[Input]:
+def listed_in(name: str) -> list[Input]:
+    """What one name stands for, which for a list or a folder may be nothing."""
     path = Path(name)
     if name == STANDARD_INPUT:
         text = os.fsdecode(sys.stdin.buffer.read()).lstrip("\ufeff")
@@ -73,7 +90,30 @@ def _expand(name: str) -> list[Input]:
         raise UsageError(f"{name}: there is no such file or folder{hint}")
     if os.path.isfile(name) and path.suffix.lower() in LIST_SUFFIXES:  # noqa: PTH113
         return list(_listed(read_text(path), name, path.parent))
+    if os.path.isfile(name) and path.suffix.lower() in READERS:  # noqa: PTH113
+        return [_referenced(reference, path) for reference in read_references(path)]
     return items
+
+
+def _referenced(reference: Reference, list_path: Path) -> Input:
+    """Its attached PDF, or else the first link that is known to lead to one, or else any link."""
+    paper, place = reference.paper, f"{shown(list_path)}, {reference.place}"
+    ids = list(filter(None, map(parse_arxiv_id, reference.links)))
+    known = list(filter(None, map(file_url, reference.links)))
+    page = page_url(known[0]) if known else None
+    description = replace(paper, arxiv_id=ids[0][0] if ids else None, url=page)
+    for file in filter(lambda name: name.lower().endswith(".pdf"), reference.files):
+        for item in _named(file, list_path.parent) or ():
+            if item.path:
+                return replace(item, description=description)
+    if ids:
+        return arxiv_input(ids[0], description)
+    urls = [link for link in reference.links if _URL.match(link) and "doi.org/" not in link]
+    for url in known + sorted(urls, key=lambda url: "pdf" not in url.lower()):
+        return Input(shown(_CREDENTIALS.sub("", url)), url=url, description=description)
+    cause = reference.fault or "it has no PDF that is attached, on arXiv or behind a link"
+    name = paper.title or next(filter(None, reference.links), None)
+    return Input(name[:200], error=f"{cause} ({place})") if name else Input(place, error=cause)
 
 
 def _named(name: str, folder: Path) -> list[Input] | None:
@@ -86,7 +126,9 @@ def _named(name: str, folder: Path) -> list[Input] | None:
                 return [Input(shown(paper), paper) for paper in find_papers([path])]
     is_file_name = name.lower().endswith(".pdf") and "arxiv.org/" not in name.lower()
     if not is_file_name and _ARXIV.fullmatch(name) and (arxiv := parse_arxiv_id(name)):
-        return [Input(f"arXiv:{arxiv[0]}{f'v{arxiv[1]}' if arxiv[1] else ''}", arxiv=arxiv)]
+        return [arxiv_input(arxiv)]
+    if collection := find_collection(name):
+        return [Input(str(collection), collection=collection)]
     if url := file_url(name):
         return [Input(url, url=url)]
     if _URL.match(name):

@@ -34,3 +34,10 @@ def file_url(link: str) -> str | None:
         if match := re.fullmatch(rf"(?:https?://)?(?:www\.)?{page}", link, re.IGNORECASE):
             return url(*match.groups())
     return None
+
+
+def page_url(file: str) -> str:
+    """For what `file_url` gave, the address by which other sources know the paper."""
+    if file.startswith("https://aclanthology.org/"):
+        return file.removesuffix(".pdf")
+    return file.replace("openreview.net/pdf?", "openreview.net/forum?")

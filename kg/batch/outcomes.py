@@ -26,6 +26,8 @@ class Outcome:
     """None for a paper that was not read."""
     detail: str | None = None
     """Why it failed, or what superseded it."""
+    replaced: PaperRecord | None = None
+    """What the store had of this paper before."""
 
     @classmethod
     def of(cls, record: PaperRecord) -> "Outcome":

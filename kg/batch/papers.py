@@ -12,6 +12,7 @@ from kg.batch.content import content_digest
 from kg.batch.inputs import Input, shown
 from kg.batch.limits import MAX_ARCHIVE_DEPTH, MAX_PAPER_BYTES
 from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.records import Paper
 
 if TYPE_CHECKING:
     from kg.batch.downloads import Downloader
@@ -24,6 +25,7 @@ class PaperFile:
     digest: str
     arxiv: tuple[str, int | None] | None
     is_temporary: bool
+    description: Paper | None = None
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,14 @@ class PaperFiles:
     ) -> Iterator[PaperFile | Failure | Unpacked]:
         if item.error:
             raise UnreadablePaperError(item.error)
-        path = item.path or self._download(item)
+        if item.collection:
+            from kg.batch.services.listing import papers_of
+
+            listed = papers_of(item.collection, self._opened_downloader())
+            self.expected += len(listed) - 1
+            yield from self._open_all(listed, depth, allowance)
+            return
+        path = item.path or self._opened_downloader().fetch(item)
         if is_archive(path) and not self._is_known(path):
             if depth == MAX_ARCHIVE_DEPTH:
                 raise UnreadablePaperError(f"archives are nested more than {depth} deep")
@@ -106,14 +115,16 @@ class PaperFiles:
             unpacked.remove()
         is_temporary = path.is_relative_to(self._scratch)
         digest = content_digest(path)
-        yield PaperFile(item.source, path.absolute(), digest, item.arxiv, is_temporary)
+        yield PaperFile(
+            item.source, path.absolute(), digest, item.arxiv, is_temporary, item.description
+        )
 
     def _is_known(self, path: Path) -> bool:
         may_be = bool(self._known) and path.stat().st_size <= MAX_PAPER_BYTES
         return may_be and content_digest(path) in self._known
 
-    def _download(self, item: Input) -> Path:
+    def _opened_downloader(self) -> "Downloader":
         from kg.batch.downloads import Downloader
 
         self._downloader = self._downloader or Downloader(self._downloads, refresh=self._refresh)
-        return self._downloader.fetch(item)
+        return self._downloader

@@ -15,6 +15,7 @@ from kg.batch.limits import Limits
 from kg.batch.outcomes import Outcome, Status, Summary
 from kg.batch.papers import Failure, PaperFile, PaperFiles, Unpacked
 from kg.batch.pools import LocalPool, Pool, default_jobs
+from kg.batch.references.reference import as_described
 from kg.batch.scratch import scratch_folder
 from kg.batch.versions import Versions
 from kg.batch.work import Task, Work
@@ -105,10 +106,14 @@ class Batch:
         *,
         force: bool = False,
         each: Callable[[Outcome], None] | None = None,
+        beside: Container[str] = (),
     ) -> Summary:
-        """Stores each paper as soon as it is done. Without `force`, skips those that are there."""
+        """Stores each paper as soon as it is done. Without `force`, skips those that are there.
+
+        `beside` names the sources of earlier runs that count as inputs where versions compete.
+        """
         summary = Summary()
-        with closing(self._build(_found(inputs), graph, progress, force)) as outcomes:
+        with closing(self._build(_found(inputs), graph, progress, force, beside)) as outcomes:
             for outcome in outcomes:
                 summary.count(outcome)
                 if each:
@@ -116,16 +121,21 @@ class Batch:
         return summary
 
     def _build(
-        self, inputs: list[Input], graph: "KnowledgeGraph", progress: Progress | None, force: bool
+        self,
+        inputs: list[Input],
+        graph: "KnowledgeGraph",
+        progress: Progress | None,
+        force: bool,
+        beside: Container[str],
     ) -> Generator[Outcome, None, None]:
         stored = {} if force else graph.extracted()
-        versions, first_sources = Versions(graph), dict[str, str]()
+        versions, first_sources = Versions(graph, beside), dict[str, str]()
 
         def skip(paper: PaperFile) -> Outcome | None:
             versions.present.add(paper.digest)
             if first := first_sources.get(paper.digest):
                 return Outcome(paper.source, Status.SUPERSEDED, detail=first)
-            if stored.get(paper.digest) == self._run:
+            if stored.get(paper.digest) == self._run and versions.is_described(paper):
                 first_sources[paper.digest] = paper.source
                 return Outcome(paper.source, Status.UNCHANGED)
             return None
@@ -209,7 +219,7 @@ def _found(inputs: Inputs) -> list[Input]:
 
 
 def _outcome(record: PaperRecord, file: PaperFile) -> Outcome:
-    paper = record.paper
+    paper = as_described(record.paper, None if record.error else file.description)
     if file.arxiv and not record.error:
         version = file.arxiv[1] or paper.arxiv_version
         paper = replace(paper, arxiv_id=file.arxiv[0], arxiv_version=version)

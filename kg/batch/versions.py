@@ -1,13 +1,16 @@
 """Of several files that are one paper, which the store keeps. Their order does not matter."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kg.batch.outcomes import Outcome, Status
+from kg.batch.papers import PaperFile
+from kg.batch.references.reference import as_described
 from kg.ontology.identity import import_source, match_keys, same_paper
 from kg.ontology.records import PaperRecord
+from kg.queries.names import UnknownNameError
 
 if TYPE_CHECKING:
     from kg.graph import KnowledgeGraph
@@ -17,14 +20,25 @@ class Versions:
     """A stored file yields to any other, unless it is later and among this run's inputs itself.
 
     So a second run changes nothing, while a file that has been replaced or renamed is updated.
-    The store, for its part, never goes back to an earlier arXiv version.
+    The store, for its part, never goes back to an earlier arXiv version. Whichever file stays has
+    the venue and the DOI that either came with.
     """
 
-    def __init__(self, graph: "KnowledgeGraph") -> None:
-        self._graph = graph
+    def __init__(self, graph: "KnowledgeGraph", beside: Container[str] = ()) -> None:
+        self._graph, self._beside = graph, beside
         self._waiting: list[PaperRecord] = []
         self.present: set[str] = set()
         """The digests of the run's files so far."""
+
+    def is_described(self, file: PaperFile) -> bool:
+        """Whether the stored file already has what its list says of it."""
+        if file.description is None:
+            return True
+        try:
+            stored = next(self._graph.records(file.digest, corrected=False)).paper
+        except UnknownNameError:  # A later version has just taken its place.
+            return False
+        return as_described(stored, file.description) == stored
 
     def store(self, record: PaperRecord, *, may_wait: bool = True) -> Outcome | None:
         """None if it depends on inputs that are still to come."""
@@ -36,12 +50,20 @@ class Versions:
             )
             is_other = rival is not None and rival.paper.sha256 != record.paper.sha256
             if rival and is_other and _rank(rival) > _rank(record):
-                if rival.paper.sha256 in self.present:
-                    return superseded
+                is_beside = rival.source != record.source and rival.source in self._beside
+                if is_beside or rival.paper.sha256 in self.present:
+                    return self._keep(rival, superseded)
                 if may_wait:
                     self._waiting.append(record)
                     return None
-            return outcome if self._graph.add(record) else superseded
+            if self._graph.add(_published_as(record, rival)):
+                return replace(outcome, replaced=rival)
+            return self._keep(rival, superseded) if rival else superseded
+
+    def _keep(self, rival: PaperRecord, superseded: Outcome) -> Outcome:
+        if (kept := _published_as(rival, superseded.record)) != rival:
+            self._graph.add(kept)
+        return superseded
 
     def finish(self) -> Iterator[Outcome]:
         for record in self._waiting:
@@ -56,6 +78,12 @@ class Versions:
                 if import_source(stored) is None and same_paper(record.paper, stored.paper):
                     return stored
         return None
+
+
+def _published_as(record: PaperRecord, other: PaperRecord | None) -> PaperRecord:
+    ours, theirs = record.paper, (other or record).paper
+    paper = replace(ours, venue=ours.venue or theirs.venue, doi=ours.doi or theirs.doi)
+    return replace(record, paper=paper)
 
 
 def _rank(record: PaperRecord) -> tuple[object, ...]:

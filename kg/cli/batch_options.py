@@ -18,7 +18,9 @@ InputsArgument = Annotated[
     typer.Argument(
         metavar="PATH...",
         help="PDF, LaTeX or TEI files, folders, zip or tar archives, URLs, arXiv ids "
-        "(arXiv:1603.01354), or a text file that lists any of these (- for standard input).",
+        "(arXiv:1603.01354), venues (acl:2023.acl-long, openreview:ICLR.cc/2024/Conference), a "
+        "text file that lists any of these (- for standard input), or a reading list in BibTeX, "
+        "RIS, CSL JSON or Markdown.",
     ),
 ]
 GrobidOption = Annotated[

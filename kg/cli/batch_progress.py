@@ -24,12 +24,14 @@ QUIET_RECAP_PAPERS = 20
 
 
 class RunView:
-    def __init__(self, bar: Progress, report_file: IO[str] | None, shares_screen: bool) -> None:
+    def __init__(
+        self, bar: Progress, report_file: IO[str] | None, shares_screen: bool, quiet: bool
+    ) -> None:
         self.summary = Summary()
         self._bar, self._report_file, self._shares_screen = bar, report_file, shares_screen
         self._task = bar.add_task("Papers", total=None)
         self._started = self._logged = time.monotonic()
-        self._warned = 0
+        self._warned, self._quiet = 0, quiet
 
     def progress(self, done: int, total: int) -> None:
         now = time.monotonic()
@@ -41,7 +43,8 @@ class RunView:
             total=total - skipped,
             description=f"Papers ({skipped:,} unchanged)" if skipped else "Papers",
         )
-        if self._bar.disable and now > self._logged + LOG_SECONDS and skipped < done < total:
+        is_logged = self._bar.disable and not self._quiet
+        if is_logged and now > self._logged + LOG_SECONDS and skipped < done < total:
             self._logged = now
             left = (now - self._started) * (total - done) / (done - skipped)
             report(f"{done:,} of {total:,} papers; about {_duration(left)} left")
@@ -52,6 +55,8 @@ class RunView:
             print(outcome.to_json(), file=self._report_file, flush=True)
         if outcome.status == Status.FAILED:
             self._say(f"error: {outcome.source}: {outcome.detail}")
+        elif self._quiet:
+            return
         elif outcome.status == Status.SUPERSEDED:
             self._say(f"{outcome.source}: left out, since {outcome.detail} is the same paper")
         elif outcome.record and outcome.record.warnings:
@@ -81,7 +86,8 @@ class RunView:
                 report(f"  {source}: {cause}")
             if len(failures) > MAX_RECAPPED_FAILURES:
                 report(f"  and {len(failures) - MAX_RECAPPED_FAILURES:,} more")
-        report(f"{self.summary} ({_duration(time.monotonic() - self._started)})")
+        if not self._quiet:
+            report(f"{self.summary} ({_duration(time.monotonic() - self._started)})")
 
     def _say(self, message: str) -> None:
         message = message.replace("\n", " ")
@@ -92,12 +98,16 @@ class RunView:
 
 
 @contextmanager
-def run_view(report_path: Path | None, *, shares_screen: bool = False) -> Iterator[RunView]:
-    """Ends with the summary, and with exit status 1 if a paper failed."""
+def run_view(
+    report_path: Path | None, *, shares_screen: bool = False, quiet: bool = False
+) -> Iterator[RunView]:
+    """Ends with the summary, and with exit status 1 if a paper failed.
+
+    With `quiet`, only failures are told."""
     with ExitStack() as stack:
         file = stack.enter_context(report_path.open("w", encoding="utf-8")) if report_path else None
         bar = progress_bar()
-        view = RunView(bar, file, shares_screen)
+        view = RunView(bar, file, shares_screen, quiet)
         try:
             with bar:
                 yield view

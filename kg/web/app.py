@@ -17,7 +17,17 @@ from kg.queries.names import UnknownNameError
 from kg.review.scores import ConflictError, NotFoundError
 from kg.web.guard import Guard
 from kg.web.rendering import page
-from kg.web.routes import browse, leaderboards, papers, queries, resources, review, tables, uploads
+from kg.web.routes import (
+    browse,
+    leaderboards,
+    news,
+    papers,
+    queries,
+    resources,
+    review,
+    tables,
+    uploads,
+)
 from kg.web.site import Site
 
 _STATUS: dict[type[Exception], int] = {
@@ -41,7 +51,7 @@ def create_app(site: Site) -> FastAPI:
     )
     app.state.site = site
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    for module in (browse, leaderboards, papers, tables, review, uploads, queries, resources):
+    for module in (browse, leaderboards, news, papers, tables, review, uploads, queries, resources):
         app.include_router(module.router)
     for kind in (KgError, OSError, HTTPException, RequestValidationError, ValidationError):
         app.add_exception_handler(kind, _explain)

@@ -93,3 +93,11 @@ def site(monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def services(monkeypatch):
+    from tests.batch.services import running
+
+    with running(monkeypatch) as server:
+        yield server

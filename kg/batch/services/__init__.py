@@ -1,0 +1,1 @@
+"""The services that list papers: arXiv, the ACL Anthology and OpenReview."""

@@ -1,0 +1,1 @@
+"""Sources that a store follows, and the news of each update."""

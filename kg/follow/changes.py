@@ -1,0 +1,135 @@
+"""What the papers of an update changed in the rankings."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import NamedTuple
+
+from kg.follow.news import HEADINGS, Kind, News, Place
+from kg.graph import KnowledgeGraph
+from kg.ontology.ranking import in_default_ranking
+from kg.ontology.records import LeaderboardName, PaperRecord
+from kg.ontology.store import complete
+from kg.ontology.to_rdf import paper_url
+from kg.queries.leaderboard import RankedRow, Ranking
+from kg.queries.names import UnknownNameError
+from kg.ranking_view import score_text
+
+
+class EarlierScore(NamedTuple):
+    """Of a version that has been replaced."""
+
+    leaderboard: LeaderboardName
+    model: str | None
+    value: Decimal
+    printed: str
+
+
+@dataclass
+class Before:
+    files: dict[str, str]
+    """The SHA-256 of each paper's file, by the paper's IRI."""
+    scores: dict[str, list[EarlierScore]] = field(default_factory=dict)
+    """By the SHA-256 of a file that has been replaced."""
+
+
+def held_files(graph: KnowledgeGraph) -> dict[str, str]:
+    answer = complete(graph.query("SELECT * WHERE { GRAPH ?g { ?paper kg:sha256 ?file } }"))
+    return {row["paper"]: row["file"] for row in answer.rows if graph.iris.is_paper(row["paper"])}
+
+
+def ranked_scores(record: PaperRecord) -> list[EarlierScore]:
+    ranked = filter(in_default_ranking, record.results)
+    return [EarlierScore(r.leaderboard, r.model, r.value, r.printed) for r in ranked]
+
+
+def news_since(graph: KnowledgeGraph, before: Before) -> list[News]:
+    """First places, then rankings, then papers. Only the rankings of changed papers are read."""
+    time = datetime.now(UTC).isoformat(timespec="seconds")
+    papers: dict[str, News] = {}
+    touched: dict[LeaderboardName, list[tuple[News, EarlierScore]]] = {}
+    for iri, file in sorted(held_files(graph).items()):
+        if before.files.get(iri) != file:
+            record = next(graph.records(iri))
+            kind: Kind = "version" if iri in before.files else "paper"
+            title, url = record.paper.title or record.source, paper_url(record.paper)
+            papers[iri] = News(kind=kind, time=time, paper=title, paper_iri=iri, url=url)
+            for score in ranked_scores(record):
+                touched.setdefault(score.leaderboard, [])
+            for score in before.scores.get(before.files.get(iri, ""), ()):
+                touched.setdefault(score.leaderboard, []).append((papers[iri], score))
+    news: list[News] = []
+    places: dict[str, list[Place]] = defaultdict(list)
+    for ranking, earlier in _rankings(graph, touched):
+        best = {row.paper_iri: row for row in reversed(ranking.rows) if row.paper_iri in papers}
+        for iri, row in best.items():
+            places[iri].append(_place(ranking, row))
+        if change := _change_at_the_top(ranking, papers, earlier):
+            (kind, previous), top = change, ranking[0]
+            about = News(
+                kind=kind, time=time, paper=top.paper, paper_iri=top.paper_iri, url=top.url
+            )
+            place = _with_cell(graph, _place(ranking, top))
+            news.append(replace(about, places=(place,), previous=previous))
+    news += [replace(item, places=tuple(places[iri])) for iri, item in papers.items()]
+    return sorted(news, key=lambda item: list(HEADINGS).index(item.kind))
+
+
+def _rankings(
+    graph: KnowledgeGraph, touched: Mapping[LeaderboardName, list[tuple[News, EarlierScore]]]
+) -> Iterator[tuple[Ranking, list[Place]]]:
+    """Each once, though several names lead to it, with the scores that it has lost."""
+    found: dict[str, tuple[Ranking, list[Place]]] = {}
+    for name, scores in sorted(touched.items()):
+        with suppress(UnknownNameError):  # Its only paper has left it.
+            ranking = graph.leaderboard(name.dataset, task=name.task, metric=name.metric)
+            earlier = found.setdefault(ranking.iri, (ranking, []))[1]
+            earlier += [_earlier_place(ranking, paper, score) for paper, score in scores]
+    return (pair for pair in found.values() if pair[0].rows)
+
+
+def _change_at_the_top(
+    ranking: Ranking, changed: Mapping[str, News], earlier: Sequence[Place]
+) -> tuple[Kind, Place | None] | None:
+    """A tie leaves the first place with whoever had it."""
+    kept = next((row for row in ranking if row.paper_iri not in changed), None)
+    rivals = [*([_place(ranking, kept)] if kept else []), *earlier]
+    if not rivals:
+        return "ranking", None
+    if ranking.direction is None:
+        return None
+    previous = (max if ranking.direction == "higher" else min)(rivals, key=lambda p: p.value)
+    top = ranking[0]
+    is_same = (top.paper_iri, top.printed) == (previous.paper_iri, previous.score)
+    return None if is_same or float(top.value) == previous.value else ("first", previous)
+
+
+def _named(ranking: Ranking) -> dict[str, str]:
+    names = {name: getattr(ranking, name) for name in LeaderboardName._fields}
+    return {"ranking_iri": ranking.iri, **names}
+
+
+def _place(ranking: Ranking, row: RankedRow) -> Place:
+    copied = ("rank", "model", "paper", "paper_iri", "score_iri", "confidence", "page", "table")
+    fields = {**_named(ranking), **{name: getattr(row, name) for name in copied}}
+    return Place(**fields, value=float(row.value), score=score_text(row))
+
+
+def _earlier_place(ranking: Ranking, paper: News, score: EarlierScore) -> Place:
+    return Place(
+        **_named(ranking),  # type: ignore[arg-type]
+        model=score.model,
+        value=float(score.value),
+        score=score.printed,
+        paper=paper.paper,
+        paper_iri=paper.paper_iri,
+    )
+
+
+def _with_cell(graph: KnowledgeGraph, place: Place) -> Place:
+    for cell in graph.query("evidence", score=place.score_iri).rows:
+        return replace(place, row=cell["row"], column=cell["column"])
+    return place
