@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING
 
 from kg.loaders.formats import results_csv
 from kg.loaders.formats.names import (
-    IMPORT_FORMATS,
+    RDF_NAMES,
     RECORD_NAMES,
     find_format,
     format_suffix,
@@ -25,7 +25,7 @@ from kg.rows import write_rows
 if TYPE_CHECKING:
     from kg.graph import KnowledgeGraph
 
-EXPORT_FORMATS = (*IMPORT_FORMATS, "void")
+EXPORT_FORMATS = (*RDF_NAMES, *RECORD_NAMES, "void")
 VOCABULARIES = ("kg", "orkg")
 
 
@@ -65,6 +65,10 @@ def export(
         raise UsageError(f'the vocabulary is "kg" or "orkg", not "{vocabulary}"')
     if (title or license or creators) and format != "void":
         raise UsageError("a title, licence or creator goes into --format void alone")
+    if vocabulary == "kg" and (folder := _hub_folder(destination, format)):
+        with graph.store.hold():
+            _write_repositories(graph.records(), folder)
+        return
     with graph.store.hold(), binary_output(destination, compress=compress) as output:
         if vocabulary == "orkg":
             from kg.loaders.orkg.rdf import write_orkg
@@ -95,6 +99,9 @@ def write_records(
 
     format = format_named(format) if format else format_of(destination)
     iris = Iris(base_iri or DEFAULT_BASE_IRI)
+    if folder := _hub_folder(destination, format):
+        _write_repositories(records, folder)
+        return
     with binary_output(destination) as output:
         if format in RECORD_NAMES:
             _write_plain(records, output, format)
@@ -104,12 +111,35 @@ def write_records(
             export(graph, output, format)
 
 
+def _hub_folder(destination: Destination, format: str) -> Path | None:
+    if format == "hub" and isinstance(destination, str | os.PathLike):
+        is_file = format_suffix(Path(destination)) in (".yaml", ".yml")
+        return None if is_file else Path(destination)
+    return None
+
+
+def _write_repositories(records: Iterable[PaperRecord], folder: Path) -> None:
+    from kg.loaders.formats.hub.writing import repository_files
+
+    # It may be a model's own repository, whose card must not be lost.
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise UsageError(f"{folder} is not empty; name a new folder, or a .yaml file")
+    for name, text in repository_files(records):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, "utf-8", "backslashreplace", "\n")
+
+
 def _graphs(graph: "KnowledgeGraph") -> Iterator[NamedGraph]:
     for name in graph.store.graphs(graph.iris.graphs):
         yield name, graph.store.dump(name)
 
 
 def _write_plain(records: Iterable[PaperRecord], output: IO[bytes], format: str) -> None:
+    if format == "parquet":
+        from kg.loaders.formats.results_parquet import write_parquet
+
+        write_parquet(records, output)
+        return
     # Imported here, so that an export of RDF need not load pydantic and a Markdown parser.
     from kg.loaders.formats import annotations, nlp_progress, papers_with_code
 
@@ -120,7 +150,11 @@ def _write_plain(records: Iterable[PaperRecord], output: IO[bytes], format: str)
         "annotations": annotations.write_annotations,
     }
     with as_text(output) as text:
-        if format in writers:
+        if format == "hub":
+            from kg.loaders.formats.hub.writing import write_model_index
+
+            write_model_index(records, text)
+        elif format in writers:
             writers[format](records, text)
         else:
             write_rows(results_csv.result_rows(records), results_csv.COLUMNS, format, text)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
@@ -11,13 +12,16 @@ from rdflib import URIRef
 
 from kg.loaders.formats.annotations import read_annotations
 from kg.loaders.formats.listing import Listing, distinct
+from kg.loaders.formats.lm_eval import read_lm_eval
 from kg.loaders.formats.names import (
+    EVAL_RESULTS,
     IMPORT_FORMATS,
     RDF_NAMES,
     detect_format,
     files_in,
     find_format,
     format_suffix,
+    hub_files,
     require_format,
 )
 from kg.loaders.formats.nlp_progress import read_nlp_progress
@@ -45,12 +49,21 @@ if TYPE_CHECKING:
 
 Progress = Callable[[Sequence[Arrival]], Iterable[Arrival]]
 
+
+def _late(module: str, name: str) -> Callable[[Path, Listing], None]:
+    """For a reader whose library is an extra, or slow to import."""
+    return lambda *given: getattr(import_module(f"kg.loaders.formats.{module}"), name)(*given)
+
+
 _LISTING_READERS = {
     "csv": read_results_csv,
     "tsv": read_results_csv,
     "pwc": read_papers_with_code,
     "nlp-progress": read_nlp_progress,
     "annotations": read_annotations,
+    "lm-eval": read_lm_eval,
+    "hub": _late("hub.reading", "read_hub"),
+    "parquet": _late("results_parquet", "read_results_parquet"),
 }
 
 
@@ -84,7 +97,8 @@ def read_files(
     paths: Sequence[Path], format: str | None = None, source: str | None = None
 ) -> tuple[list[tuple[Path, FileContents]], list[str]]:
     """Those of folders too. Among several, a page without results is skipped, with a note."""
-    files = [file for path in paths for file in (files_in(path) if path.is_dir() else [path])]
+    listed = (files_in(p) if p.is_dir() and not hub_files(p) else [p] for p in paths)
+    files = [file for found in listed for file in found]
     read, skipped = [], []
     for file in files:
         try:
@@ -101,7 +115,7 @@ def read_files(
 def read_file(path: Path, format: str | None = None, source: str | None = None) -> FileContents:
     format = require_format(format, IMPORT_FORMATS) if format else detect_format(path)
     if format in _LISTING_READERS:
-        contents = _read_listing(path, format, source or path.name.removesuffix(".gz"))
+        contents = _read_listing(path, format, source or _source_name(path, format))
     elif source:
         raise UsageError(f"{path} holds our own records, which keep their sources; drop --source")
     elif format in RDF_NAMES:
@@ -114,6 +128,14 @@ def read_file(path: Path, format: str | None = None, source: str | None = None) 
         first = f" ({contents.warnings[0]})" if contents.warnings else ""
         raise NoResultsError(f"{path}: read as {format}, it holds no results{first}")
     return contents
+
+
+def _source_name(path: Path, format: str) -> str:
+    """On the Hub, every model has files of the same names."""
+    parts = path.absolute().parts if ".." not in path.parts else path.resolve().parts
+    is_in_repository = format == "hub" and (path.name == "README.md" or EVAL_RESULTS in parts)
+    depth = 1 + is_in_repository + (is_in_repository and parts[-2] == EVAL_RESULTS)
+    return "/".join(parts[-depth:]).removesuffix(".gz")
 
 
 @contextmanager

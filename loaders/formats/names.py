@@ -9,16 +9,18 @@ from pathlib import Path
 from kg.ontology.errors import KgError, UsageError
 
 RDF_NAMES = ("turtle", "trig", "ntriples", "nquads", "jsonld", "rdfxml")
-RECORD_NAMES = ("jsonl", "csv", "tsv", "pwc", "nlp-progress", "annotations")
-IMPORT_FORMATS = (*RDF_NAMES, *RECORD_NAMES)
+RECORD_NAMES = ("jsonl", "csv", "tsv", "pwc", "nlp-progress", "annotations", "parquet", "hub")
+IMPORT_FORMATS = (*RDF_NAMES, *RECORD_NAMES, "lm-eval")
 
 _SYNONYMS = {
     "ttl": "turtle", "nt": "ntriples", "nq": "nquads", "rdf": "rdfxml", "xml": "rdfxml",
     "owl": "rdfxml", "ndjson": "jsonl", "paperswithcode": "pwc",
-    "evaluationtables": "pwc", "parquet": "pwc",
+    "evaluationtables": "pwc", "yaml": "hub", "yml": "hub", "modelindex": "hub",
+    "evalresults": "hub", "lmevaluationharness": "lm-eval",
     "md": "nlp-progress", "markdown": "nlp-progress",
     "resultsannotation": "annotations",
 }  # fmt: skip
+EVAL_RESULTS = ".eval_results"
 PARQUET_MAGIC = b"PAR1"
 _PWC_TASK = (
     r'\A[\s\[]*\{\s*"(?:task|categories|datasets|description|source_link|subtasks|synonyms)"'
@@ -26,6 +28,7 @@ _PWC_TASK = (
 _SIGNS = (
     ("jsonld", r'\A\s*(?:\[\s*)?\{\s*"@'),
     ("jsonl", r'\A\s*\{[^\n]*"source"\s*:|\A[\s\[]*\{\s*"format_version"'),
+    ("lm-eval", r'\A\s*\{\s*"(?:results|config\w*|chat_template)"\s*:'),
     ("pwc", r"\A\s*(?:\[\s*[{\]]|\{)"),
     ("annotations", r"^(?:[^\t#\n]+\t|[^\t#\n]+\.pdf[,;])?[^\t#\n,;]+#[^\t#\n]+#[^\t\n]+#"),
     ("rdfxml", r"\A\s*<(?:\?xml|rdf:RDF)"),
@@ -63,7 +66,21 @@ def files_in(folder: Path) -> list[Path]:
     ]
 
 
+def hub_files(folder: Path) -> list[Path]:
+    """The cards with results, and the `.eval_results`, of the models' repositories in it."""
+    cards = [
+        file for file in folder.rglob("README.md") if _is_card(beginning(file).decode("latin-1"))
+    ]
+    return sorted([*cards, *folder.rglob(f"{EVAL_RESULTS}/*.y*ml")])
+
+
+def _is_card(head: str) -> bool:
+    return head.lstrip("\xef\xbb\xbf \r\n").startswith("---") and "\nmodel-index:" in head
+
+
 def detect_format(path: Path) -> str:
+    if path.is_dir() and hub_files(path):
+        return "hub"
     head = beginning(path).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe").decode("latin-1")
     head = re.sub(r"\A\s*```[\w-]*", "", head)
     if not head.strip():
@@ -72,8 +89,14 @@ def detect_format(path: Path) -> str:
         raise UsageError(f"{path} is a paper; `kg build` reads those")
     suffix = format_suffix(path)
     by_suffix = "pwc" if suffix == ".json" else find_format(suffix, IMPORT_FORMATS)
-    if head.encode("latin-1").startswith(PARQUET_MAGIC) or re.match(_PWC_TASK, head):
+    if head.encode("latin-1").startswith(PARQUET_MAGIC):
+        from kg.loaders.formats.parquet import parquet_layout  # An extra, and slow to import.
+
+        return "pwc" if "datasets" in parquet_layout(path)[0].names else "parquet"
+    if re.match(_PWC_TASK, head):
         return "pwc"
+    if _is_card(head.replace("\r", "\n")):
+        return "hub"
     if by_suffix not in (None, "pwc", "tsv"):
         return by_suffix
     lines = head.replace("\r", "\n")

@@ -1,23 +1,38 @@
 """Nested Parquet rows as the JSON that they were made from."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
-import pyarrow
-from pyarrow import compute, parquet, types
-
 from kg.ontology.errors import KgError
+from kg.ontology.extras import needs_extra
+
+with needs_extra("parquet", "Parquet"):
+    import pyarrow
+    from pyarrow import compute, parquet, types
 
 _ROWS_AT_ONCE = 32
 
 
 def parquet_rows(path: Path) -> Iterator[dict[str, Any]]:
+    with _opened(path) as file:
+        for batch in file.iter_batches(_ROWS_AT_ONCE, use_threads=False):
+            yield from _values(batch.to_struct_array())
+
+
+def parquet_layout(path: Path) -> tuple[Any, int]:
+    """Its schema, and the number of its rows."""
+    with _opened(path) as file:
+        return file.schema_arrow, file.metadata.num_rows
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with parquet.ParquetFile(path) as file:
-            for batch in file.iter_batches(_ROWS_AT_ONCE, use_threads=False):
-                yield from _values(batch.to_struct_array())
+            yield file
     except (pyarrow.ArrowException, OSError) as error:
         raise KgError(f"{path}: the Parquet file is damaged or cut short ({error})") from None
 

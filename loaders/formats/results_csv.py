@@ -16,7 +16,7 @@ from kg.loaders.formats.listing import (
     one_line,
 )
 from kg.ontology.conditions import parse_conditions
-from kg.ontology.delimited import Row, read_delimited
+from kg.ontology.delimited import Row, column_key, read_delimited
 from kg.ontology.errors import KgError
 from kg.ontology.identity import parse_arxiv_id, parse_doi
 from kg.ontology.namespaces import KINDS, ROLES, SPLITS
@@ -30,6 +30,7 @@ COLUMNS = (
     "authors", "date", "arxiv_id", "doi", "url", "code_urls", "page", "table", "row", "column",
     "imported_from", "source",
 )  # fmt: skip
+NEEDED = ("dataset", "metric", "value")
 
 _SYNONYMS = {
     "score": "value", "result": "value", "metric_value": "value", "metric_name": "metric",
@@ -70,12 +71,19 @@ def result_rows(records: Iterable[PaperRecord]) -> Iterator[dict[str, Any]]:
 
 
 def read_results_csv(path: Path, listing: Listing) -> None:
-    rows = read_delimited(path, ("dataset", "metric", "value"), _SYNONYMS, MAX_LISTED_SCORES)
+    add_rows(read_delimited(path, NEEDED, _SYNONYMS, MAX_LISTED_SCORES), f"{path}, line", listing)
+
+
+def known_as(header: str) -> str:
+    return _SYNONYMS.get(column_key(header), column_key(header))
+
+
+def add_rows(rows: Sequence[Row], where: str, listing: Listing) -> None:
     day_first = begin_with_day(row.cells.get("date", "") for row in rows)
     decimal_comma = _has_decimal_commas(rows)
     directions: dict[LeaderboardName, str] = {}
     for row in rows:
-        place, cells = f"{path}, line {row.line}", row.cells
+        place, cells = f"{where} {row.line}", row.cells
         task = cells.get("task") or "Unspecified"
         name = LeaderboardName(task, cells["dataset"], cells["metric"])
         try:

@@ -75,7 +75,7 @@ def _ranked(rows: list[ModelRow], metric: str, direction: Direction | None) -> l
 
 def listed_text(result: Result) -> str:
     """As printed, where reading that back gives the value on the leaderboard's scale."""
-    if (score := parse_score(result.printed)) and score.value == result.value:
+    if (score := parse_score(result.printed)) and score[:2] == (result.value, result.spread):
         return result.printed
     text = f"{result.value:f}" + (f" ± {result.spread:f}" if result.spread else "")
     with_unit = f"{text} {result.unit}"

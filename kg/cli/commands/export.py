@@ -20,8 +20,9 @@ def export(
         typer.Option(
             "--format",
             "-f",
-            help="turtle, trig, ntriples, nquads, jsonld, rdfxml, void; jsonl, csv, tsv; pwc, "
-            "nlp-progress, annotations; corpus. By default the file's name decides, else turtle.",
+            help="turtle, trig, ntriples, nquads, jsonld, rdfxml, void; jsonl, csv, tsv, "
+            "parquet; hub, pwc, nlp-progress, annotations; corpus. By default the file's name "
+            "decides, else turtle.",
         ),
     ] = None,
     output: OutputOption = None,

@@ -27,7 +27,8 @@ def import_files(
         typer.Option(
             "--format",
             "-f",
-            help="pwc, nlp-progress, annotations, csv, tsv, jsonl or an RDF format; else detected.",
+            help="hub, lm-eval, pwc, nlp-progress, annotations, csv, tsv, parquet, jsonl or an RDF "
+            "format; else detected.",
         ),
     ] = None,
     source: Annotated[
