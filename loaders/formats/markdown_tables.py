@@ -10,6 +10,7 @@ from markdown_it.token import Token
 
 from kg.loaders.formats.listing import one_line
 
+_MAX_WRAPS = 10
 _RULE = re.compile(r"(?=.*-)(?=.*\|)[-|:\s]++")
 _PIPE = re.compile(r"(?<!\\)\|")
 _LINK_TEXT = re.compile(r"(?<!\\)\[[^\[\]]*\]\(")
@@ -30,6 +31,7 @@ class Paragraph:
 
 @dataclass(eq=False)
 class Section:
+    number: int
     level: int
     heading: str
     paragraphs: list[Paragraph] = field(default_factory=list)
@@ -48,12 +50,14 @@ class Table:
 def read_page(text: str) -> tuple[list[Section], list[Table]]:
     numbers, lines = zip(*_whole_rows(text.split("\n")), strict=True)
     tokens = MarkdownIt("commonmark").enable("table").parse("\n".join(lines))
-    sections = [Section(0, "")]
+    sections = [Section(0, 0, "")]
     around = sections[:]
     tables: list[Table] = []
     for before, token in pairwise(tokens):
         if before.type == "heading_open":
-            sections.append(Section(int(before.tag[1]), _cell(token).text.rstrip(":")))
+            sections.append(
+                Section(len(sections), int(before.tag[1]), _cell(token).text.rstrip(":"))
+            )
             around = [*(s for s in around if s.level < sections[-1].level), sections[-1]]
         elif before.type == "paragraph_open":
             bold = re.match(r"[_*]?(\*\*|__)(.+?)\1", token.content)
@@ -80,7 +84,8 @@ def _whole_rows(lines: list[str]) -> Iterator[tuple[int, str]]:
             columns = _width(lines[position - 2])
             line = line[: len(line) - len(line.lstrip())] + "|-" * columns + "|"
         elif columns:
-            while position < len(lines) and _runs_on(line, lines[position], columns):
+            last = min(len(lines), position + _MAX_WRAPS)
+            while position < last and _runs_on(line, lines[position], columns):
                 line, position = f"{line} {lines[position].strip()}", position + 1
             line = _with_escaped_links(line)
         yield number, line

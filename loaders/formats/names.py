@@ -25,12 +25,13 @@ PARQUET_MAGIC = b"PAR1"
 _PWC_TASK = (
     r'\A[\s\[]*\{\s*"(?:task|categories|datasets|description|source_link|subtasks|synonyms)"'
 )
+_LABEL = r"[^\t#\n]+#[^\t#\n]+#[^\t\n]+#"
 _SIGNS = (
     ("jsonld", r'\A\s*(?:\[\s*)?\{\s*"@'),
     ("jsonl", r'\A\s*\{[^\n]*"source"\s*:|\A[\s\[]*\{\s*"format_version"'),
     ("lm-eval", r'\A\s*\{\s*"(?:results|config\w*|chat_template)"\s*:'),
     ("pwc", r"\A\s*(?:\[\s*[{\]]|\{)"),
-    ("annotations", r"^(?:[^\t#\n]+\t|[^\t#\n]+\.pdf[,;])?[^\t#\n,;]+#[^\t#\n]+#[^\t\n]+#"),
+    ("annotations", rf"^[^\t#\n]+(?:\t|\.pdf[,;]){_LABEL}|^{_LABEL}[^\t\n]*\t[^\t#\n]+\.pdf$"),
     ("rdfxml", r"\A\s*<(?:\?xml|rdf:RDF)"),
     ("nquads", r"^<\w+:[^<>\s]+> <\w+:[^<>\s]+> "),
     ("trig", r"^(?:@prefix|PREFIX) "),

@@ -11,6 +11,7 @@ from kg.ontology.registry.metrics import find_measures, main_measure
 
 MAX_LABEL_LENGTH = 80
 MAX_LABEL_WORDS = 6
+_SECTIONS_IN_SIGHT = 10
 
 _RESULTS = (
     r"(?:(?:current|main|other|experimental|evaluation|published) )?"
@@ -85,7 +86,8 @@ def _name_in(heading: str) -> str:
 
 def stated_metric(table: Table, page: Sequence[Section]) -> str | None:
     """The one measure by which the nearest text says that models are evaluated."""
-    above = page[: page.index(table.sections[-1])]
+    number = table.sections[-1].number
+    above = page[max(0, number - _SECTIONS_IN_SIGHT) : number]
     for scope in (table.sections[-1:], table.sections[-2:-1], above[-1:], above):
         if measures := _measures(p.text for section in scope for p in section.paragraphs):
             return measures.pop() if len(measures) == 1 else None

@@ -7,15 +7,19 @@ from datetime import datetime
 
 import pyarrow
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pyarrow import parquet
 
 from kg.cli.main import main
 from kg.imports import read_file, read_files
 from kg.loaders.formats import listing, results_csv
+from kg.loaders.formats.markdown_tables import read_page
+from kg.loaders.formats.names import detect_format
 from kg.loaders.formats.nlp_progress import write_nlp_progress
 from kg.ontology.errors import KgError
 from kg.ontology.records import Paper, PaperRecord
-from tests.made_up import result
+from tests.made_up import QUICK, result
 
 LINK = "[A Made-up Paper](https://example.org/a)"
 
@@ -220,3 +224,16 @@ RECORD = PaperRecord(source="a", paper=Paper(title="A"), results=(result("Ant", 
 )
 def test_files_as_people_paste_them(file, name, text):
     assert [str(r.value) for r in records(file(name, text))[0].results] == ["70.5"]
+
+
+def test_triples_with_fragments_are_no_annotations(file):
+    assert detect_format(file("dump.txt", "<urn:a#b> <urn:a#c> <urn:a#d> .\n")) == "nquads"
+
+
+@QUICK
+@given(st.sets(st.integers(0, 5)))
+def test_a_row_may_be_wrapped_at_any_spaces_of_its_title(breaks):
+    words = ["Why", "a", "Made-up", "Title", "Is", "So", "Long"]
+    title = "".join(word + ("\n" if n in breaks else " ") for n, word in enumerate(words)).strip()
+    _, (found,) = read_page(table("F1").replace("A Made-up Paper", title))
+    assert [cell.text for cell in found.rows[1][1]] == ["Ant", "70.5", " ".join(words)]
