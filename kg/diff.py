@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from rdflib import URIRef
 
+from kg.ontology.parts import Part
 from kg.ontology.records import Paper, Result
-from kg.ontology.to_rdf import Part, score_iris
+from kg.ontology.to_rdf import score_iris
 from kg.queries.boards import boards_where
 from kg.rows import cell_text
 
@@ -109,7 +110,7 @@ def _paired(
 
 def _of_leaderboards(old: "KnowledgeGraph", new: "KnowledgeGraph") -> Iterator[Difference]:
     def described(graph: "KnowledgeGraph") -> dict[Any, dict[str, Any]]:
-        boards = boards_where(graph.store, graph.iris, "")
+        boards = graph.read(boards_where)
         names = {board.iri: " / ".join(board.name) for board in boards}
         return {
             board.name: {"direction": board.direction, "ranking": names.get(board.ranking)}

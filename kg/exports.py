@@ -20,6 +20,7 @@ from kg.ontology.errors import UsageError
 from kg.ontology.records import PaperRecord
 from kg.ontology.terms import ntriples
 from kg.output import Destination, as_text, binary_output
+from kg.queries.listed import Listed
 from kg.rows import write_rows
 
 if TYPE_CHECKING:
@@ -69,11 +70,12 @@ def export(
         with graph.store.hold():
             _write_repositories(graph.records(), folder)
         return
+    graph.read(lambda index: None)  # It repairs what a write that broke off has left.
     with graph.store.hold(), binary_output(destination, compress=compress) as output:
         if vocabulary == "orkg":
             from kg.loaders.orkg.rdf import write_orkg
 
-            write_orkg(graph.records(), graph.iris.base, output, format)
+            write_orkg(map(graph.read(Listed), graph.records()), graph.iris.base, output, format)
         elif format == "void":
             triples = void_triples(
                 graph.store, graph.iris, title=title, license=license, creators=creators

@@ -2,31 +2,31 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from rdflib import URIRef
 
-from kg.loaders.about import choose_iris, stored_bases
+from kg.loaders.about import GRAPH_FORMAT_VERSION, choose_iris, stored_bases
 from kg.loaders.embedded import EmbeddedStore
-from kg.loaders.papers import PAPERS_PER_WRITE, Arrival, StoredPapers, in_writes
 from kg.loaders.push import Progress, PushPlan, carry_out, plan_push
 from kg.loaders.updates import batches
-from kg.ontology import corrections_graph
 from kg.ontology.errors import KgError
 from kg.ontology.identity import parse_arxiv_id, parse_doi, title_key
 from kg.ontology.iris import Iris
-from kg.ontology.namespaces import KG, RDFS
 from kg.ontology.records import PaperRecord, Run
 from kg.ontology.sparql import query_form, with_prefixes
 from kg.ontology.store import Answer, Store
-from kg.ontology.terms import is_iri, writable
+from kg.ontology.terms import writable
 from kg.output import Destination
 from kg.queries import canned
+from kg.queries.index import Index, papers
 from kg.queries.leaderboard import Ranking, Selection, leaderboard
 from kg.queries.names import MAX_SUGGESTIONS, UnknownNameError, near_matches
+from kg.storage.keeper import Keeper, indexed_base
+from kg.storage.papers import PAPERS_PER_WRITE, Arrival, StoredPapers, in_writes
 
 if TYPE_CHECKING:
     from kg.diff import Difference
@@ -35,16 +35,20 @@ if TYPE_CHECKING:
 
 IN_MEMORY = ":memory:"
 
+T = TypeVar("T")
+
 
 def open_store(
     location: str | os.PathLike[str] = "kg-store",
     *,
     create: bool = True,
     base_iri: str | None = None,
+    progress: Progress = iter,
 ) -> "KnowledgeGraph":
     """Opens a folder, a SPARQL server's URL, or ":memory:".
 
     A folder is made only with `create`. A store remembers the base IRI of its first paper.
+    `progress` is given the papers to go through, whenever the index has to be built.
     """
     if base_iri is not None:
         Iris(base_iri)  # A wrong one is refused before a folder is made.
@@ -60,8 +64,13 @@ def open_store(
             None if place == IN_MEMORY else Path(place).expanduser(), create=create
         )
     try:
-        iris = choose_iris(store, base_iri, shared=is_remote)
-        return KnowledgeGraph(store, iris, base_given=base_iri is not None)
+        base = indexed_base(store) if isinstance(store, EmbeddedStore) else None
+        is_ready = base is not None and (base_iri is None or Iris(base_iri).base == base)
+        iris = Iris(base) if base and is_ready else choose_iris(store, base_iri, shared=is_remote)
+        graph = KnowledgeGraph(store, iris, base_given=base_iri is not None, progress=progress)
+        if not is_ready and stored_bases(store).get(iris.base) not in (None, GRAPH_FORMAT_VERSION):
+            graph.migrate()
+        return graph
     except BaseException:
         store.close()
         raise
@@ -71,10 +80,17 @@ class KnowledgeGraph:
     """Papers and their results in a store. Close it, or use it in a `with` statement."""
 
     def __init__(
-        self, store: Store, iris: Iris, *, timed: bool = True, base_given: bool = True
+        self,
+        store: Store,
+        iris: Iris,
+        *,
+        timed: bool = True,
+        base_given: bool = True,
+        progress: Progress = iter,
     ) -> None:
         self.store, self.iris = store, iris
-        self.papers = StoredPapers(store, iris, self._corrected, timed=timed)
+        self._keeper = Keeper(store, iris, progress)
+        self.papers = StoredPapers(self._keeper, timed=timed)
         self._base_given = base_given
 
     def __enter__(self) -> Self:
@@ -84,7 +100,24 @@ class KnowledgeGraph:
         self.close()
 
     def close(self) -> None:
+        self._keeper.close()
         self.store.close()
+
+    @property
+    def index(self) -> Index:
+        return self._keeper.index
+
+    def read(self, read: Callable[[Index], T]) -> T:
+        """Runs a function of the index as the graph is now, at one moment. It waits for nobody."""
+        self._keeper.refresh()
+        index = self.index
+        return index.recovering(lambda: read(index))
+
+    def migrate(self) -> None:
+        """From format 1. A server that takes no writes is read as it is."""
+        self._keeper.refresh()
+        with suppress(KgError):
+            self._keeper.settle()
 
     def add(self, record: PaperRecord) -> str | None:
         """Stores a record in place of the paper's earlier one from the same origin.
@@ -113,58 +146,49 @@ class KnowledgeGraph:
         """Takes out all that came from one file or site. Returns the number of its papers."""
         with self.store.hold(write=True):
             held = self.papers.sources()
-            papers = [paper for paper, its_source in held if its_source == source]
-            if not papers:
+            found = [paper for paper, its_source in held if its_source == source]
+            if not found:
                 near = near_matches(source, {name: () for _, name in held})
                 hint = "; the nearest are:" if near else ""
                 raise UnknownNameError(f'nothing in the store is from "{source}"{hint}', near)
-            return sum(self.papers.remove(b, source) for b in batches(papers, PAPERS_PER_WRITE))
+            return sum(self.papers.remove(b, source) for b in batches(found, PAPERS_PER_WRITE))
 
     def records(self, paper: str | None = None, *, corrected: bool = True) -> Iterator[PaperRecord]:
         """For each paper the extracted record, then one for each source that it was imported from.
 
         As the graph shows them or, without `corrected`, exactly as they were added.
         """
+        self._keeper.refresh()
         for node in self.papers.all() if paper is None else [self.find_paper(paper)]:
             for part in self.papers.parts(node):
                 yield part.stored if corrected else part.received
 
     def extracted(self) -> dict[str, Run]:
         """The SHA-256 of each file whose results are here, with what extracted them."""
-        answer = self.query(
-            "SELECT DISTINCT ?sha256 ?software ?model WHERE { GRAPH ?g { "
-            "?run kg:software ?software ; kg:modelDigest ?model ; prov:used ?paper . "
-            "?paper kg:sha256 ?sha256 ; kg:digest ?whole } }"
-        )
-        return {r["sha256"]: Run(software=r["software"], model=r["model"]) for r in answer.rows}
+        return self.read(papers.runs)
 
     def find_paper(self, name: str) -> URIRef:
         """By IRI, arXiv id, DOI, title, SHA-256, or the file that it was read from."""
         name = writable(str(name)).strip()
-        is_ours = is_iri(name) and self.iris.is_paper(name)
-        if is_ours and self.store.triples(self.iris.paper_graph(name), [URIRef(name)]):
+        if self.read(lambda index: papers.digest_of(index, name)):
             return URIRef(name)
         arxiv = parse_arxiv_id(name)
         keys = [f"arxiv:{arxiv[0].lower()}"] if arxiv else []
         keys += [f"doi:{(parse_doi(name) or '').lower()}", f"sha256:{name}"]
-        found = list(dict.fromkeys(self.papers.matching([*keys, f"title:{title_key(name)}"])))
+        found = self.papers.matching([*keys, f"title:{title_key(name)}"])
         return found[0] if len(found) == 1 else self._find_by_file(name, found)
 
     def _find_by_file(self, name: str, namesakes: Sequence[URIRef]) -> URIRef:
-        answer = self.store.query(
-            f"SELECT DISTINCT ?paper ?title ?source WHERE {{ GRAPH ?g {{ ?record <{KG.about}> "
-            f"?paper ; <{KG.source}> ?source . ?paper <{RDFS.label}> ?title }} }}"
-        )
-        rows = [row for row in answer.rows if row["paper"].startswith(self.iris.base)]
+        rows = self.read(papers.sources)
         found = set(map(str, namesakes)) or {
-            row["paper"] for row in rows if f"/{row['source']}".endswith(f"/{name}")
+            paper for paper, source, _ in rows if f"/{source}".endswith(f"/{name}")
         }
         if len(found) == 1:
             return URIRef(found.pop())
         if found:
-            listed = sorted({f"{r['paper']}  {r['title']}" for r in rows if r["paper"] in found})
+            listed = sorted({f"{paper}  {title}" for paper, _, title in rows if paper in found})
             raise UnknownNameError(f'"{name}" fits {len(found)} papers:', listed[:MAX_SUGGESTIONS])
-        near = near_matches(name, {row["title"]: () for row in rows})
+        near = near_matches(name, {title: () for _, _, title in rows})
         raise UnknownNameError(
             f'no paper "{name}" in the store{"; the nearest are:" * bool(near)}', near
         )
@@ -181,13 +205,12 @@ class KnowledgeGraph:
 
         The other keywords are the fields of `Selection`.
         """
-        with self.store.hold():
-            return leaderboard(self.store, self.iris, dataset, task, metric, Selection(**selection))
+        chosen = Selection(**selection)
+        return self.read(lambda index: leaderboard(index, dataset, task, metric, chosen))
 
     def query(self, query: str, /, **parameters: object) -> Answer:
         """Runs a canned query by its name, or any SPARQL that reads. Our prefixes are declared."""
-        with self.store.hold():
-            return self.store.query(self.query_text(query, **parameters))
+        return self.store.query(self.query_text(query, **parameters))
 
     def query_text(self, query: str, /, **parameters: object) -> str:
         """The SPARQL that `query` sends."""
@@ -201,7 +224,7 @@ class KnowledgeGraph:
         for parameter in found.parameters:
             if parameter.kind == "paper" and parameter.name in values:
                 values[parameter.name] = self.find_paper(str(values[parameter.name]))
-        return canned.bound_text(self.store, self.iris, found, values)
+        return self.read(lambda index: canned.bound_text(index, found, values))
 
     def export(
         self, destination: Destination = None, format: str | None = None, **options: Any
@@ -228,18 +251,18 @@ class KnowledgeGraph:
         """An empty store that was given no base IRI takes that of an RDF file."""
         from kg.imports import load_contents
 
-        with self.store.hold(write=True):
-            if contents.iris and not self._base_given and not stored_bases(self.store):
-                self.iris = contents.iris
-                self.papers = StoredPapers(self.store, self.iris, self._corrected)
-            return load_contents(self, contents, **options)
+        if contents.iris and not self._base_given and not stored_bases(self.store):
+            self._keeper.close()
+            self.iris, self._keeper = contents.iris, Keeper(self.store, contents.iris)
+            self.papers = StoredPapers(self._keeper)
+        return load_contents(self, contents, **options)
 
     def diff(self, earlier: str | os.PathLike[str]) -> list["Difference"]:
         """What changed since an export, or against another store."""
         from kg.diff import differences
         from kg.imports import open_version
 
-        with open_version(os.fspath(earlier)) as old, self.store.hold():
+        with open_version(os.fspath(earlier)) as old:
             return list(differences(old, self))
 
     def validate(self) -> list["Violation"]:
@@ -261,6 +284,7 @@ class KnowledgeGraph:
         """As `kg push` does. The other keywords are the fields of `kg.loaders.remote.Server`."""
         from kg.loaders.remote import Server, connect
 
+        self._keeper.refresh()
         with closing(connect(Server.from_environment(url, **server))) as target, self.store.hold():
             plan = plan_push(self.store, target, self.iris, resend=resend)
             if dry_run:
@@ -273,6 +297,3 @@ class KnowledgeGraph:
                 )
             carry_out(plan, self.store, target, progress)
         return plan
-
-    def _corrected(self, paper: URIRef, record: PaperRecord) -> PaperRecord:
-        return corrections_graph.corrected(self.store, self.iris, paper, record)

@@ -28,21 +28,20 @@ from kg.loaders.formats.nlp_progress import read_nlp_progress
 from kg.loaders.formats.papers_with_code import read_papers_with_code
 from kg.loaders.formats.results_csv import read_results_csv
 from kg.loaders.formats.results_jsonl import read_records
-from kg.loaders.papers import PAPERS_PER_WRITE, Arrival, StoredPapers, in_writes
+from kg.loaders.reading import GraphReader
 from kg.loaders.staging import staged
 from kg.loaders.updates import batches
+from kg.ontology.corrections import Correction
 from kg.ontology.corrections_graph import read_corrections
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.identity import merge_papers
 from kg.ontology.iris import Iris
-from kg.ontology.namespaces import KG
+from kg.ontology.parts import entry_order
 from kg.ontology.plural import counted
 from kg.ontology.record_json import check_numbers, record_from_json
-from kg.ontology.records import CatalogEntry, LeaderboardName, Paper, PaperRecord
-from kg.ontology.store import Patch
-from kg.ontology.terms import Triple
-from kg.ontology.to_rdf import entry_order
-from kg.queries.scale import on_one_scale
+from kg.ontology.records import LeaderboardName, Paper, PaperRecord
+from kg.ontology.scales import on_one_scale, stated_top
+from kg.storage.papers import PAPERS_PER_WRITE, Arrival, in_writes
 
 if TYPE_CHECKING:
     from kg.graph import KnowledgeGraph
@@ -80,8 +79,7 @@ class FileContents:
     """What the results of another tool's file say they came from."""
     files: dict[Paper, str] = field(default_factory=dict)
     iris: Iris | None = None
-    corrections: list[Triple] = field(default_factory=list)
-    held_entries: dict[URIRef, list[CatalogEntry]] = field(default_factory=dict)
+    corrections: list[Correction] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,8 +148,8 @@ def open_version(location: str, format: str | None = None) -> Iterator["Knowledg
         return
     format = require_format(format, IMPORT_FORMATS) if format else detect_format(path)
     if format in RDF_NAMES:
-        with staged(path, format) as stage:
-            yield KnowledgeGraph(stage.store, stage.iris)
+        with staged(path, format) as stage, KnowledgeGraph(stage.store, stage.iris) as graph:
+            yield graph
     else:
         with open_store(IN_MEMORY) as graph:
             graph.import_file(path, format)
@@ -164,7 +162,8 @@ def _read_listing(path: Path, format: str, source: str) -> FileContents:
     # Scaled here, and not only in `leaderboard`, so that plain SPARQL ranks them right too.
     places: dict[LeaderboardName, list[int]] = defaultdict(list)
     for place, row in enumerate(listing.rows):
-        places[row.result.leaderboard].append(place)
+        if not stated_top(row.result):
+            places[row.result.leaderboard].append(place)
     for name, found in places.items():
         rows = [listing.rows[place] for place in found]
         reporters = [(row.paper, row.result.model) for row in rows]
@@ -177,10 +176,10 @@ def _read_listing(path: Path, format: str, source: str) -> FileContents:
 
 def _read_rdf(path: Path, format: str) -> FileContents:
     with staged(path, format) as stage:
-        papers = StoredPapers(stage.store, stage.iris)
+        papers = GraphReader(stage.store, stage.iris)
         contents = FileContents(format, [], iris=stage.iris)
         try:
-            for paper in papers.all():
+            for paper in papers.papers():
                 if not (parts := papers.parts(paper)):
                     raise KgError(
                         f"<{paper}> has no record or no kg:digest; is the file cut short?"
@@ -188,15 +187,9 @@ def _read_rdf(path: Path, format: str) -> FileContents:
                 for part in parts:
                     check_numbers(record_from_json(part.received.to_json()))
                     contents.arrivals.append(Arrival(part.received, paper, part.time))
-            read_corrections(stage.store, stage.iris)
+            contents.corrections = read_corrections(stage.store, stage.iris)
         except KgError as error:
             raise KgError(f"{path}: {error}") from None
-        for triple in stage.store.triples(stage.iris.corrections_graph):
-            if triple[1] == KG.usesEntry:
-                entries = papers.catalog.entries([URIRef(triple[2])])
-                contents.held_entries.setdefault(triple[0], []).extend(entries)
-            else:
-                contents.corrections.append(triple)
     if stage.foreign:
         foreign = counted(stage.foreign, "triple")
         contents.warnings.append(f"{path}: left out {foreign} from outside {stage.iris.base}")
@@ -212,18 +205,17 @@ def load_contents(
 ) -> ImportReport:
     if replace_source and not contents.source:
         raise UsageError("--replace is for other tools' files; our own records have many sources")
-    with graph.store.hold(write=True):
-        held = graph.papers.sources() if contents.source else []
-        arrivals = _addressed(contents, graph.iris, held)
-        joiner = _Joiner(arrivals, keep_earlier=not replace_source)
-        added: list[URIRef | None] = []
-        for batch in in_writes(progress(arrivals)):
-            added += graph.papers.add(batch, joiner.combine if contents.source else None)
-        pairs = zip(contents.arrivals, added, strict=True)
-        _restore_corrections(graph, contents, {a.paper: p for a, p in pairs if a.paper and p})
-        absent = {paper for paper, source in held if source == contents.source} - set(added)
-        for papers in batches(absent if replace_source else (), PAPERS_PER_WRITE):
-            graph.papers.remove(papers, contents.source)
+    held = graph.papers.sources() if contents.source else []
+    arrivals = _addressed(contents, graph.iris, held)
+    joiner = _Joiner(arrivals, keep_earlier=not replace_source)
+    added: list[URIRef | None] = []
+    for batch in in_writes(progress(arrivals)):
+        added += graph.papers.add(batch, joiner.combine if contents.source else None)
+    pairs = zip(contents.arrivals, added, strict=True)
+    _restore_corrections(graph, contents, {a.paper: p for a, p in pairs if a.paper and p})
+    absent = {paper for paper, source in held if source == contents.source} - set(added)
+    for papers in batches(absent if replace_source else (), PAPERS_PER_WRITE):
+        graph.papers.remove(papers, contents.source)
     warnings = list(contents.warnings)
     taken = [arrival.record for arrival, paper in zip(arrivals, added, strict=True) if paper]
     if older := len(arrivals) - len(taken):
@@ -297,22 +289,16 @@ class _Joiner:
 def _restore_corrections(
     graph: "KnowledgeGraph", contents: FileContents, moved: dict[URIRef, URIRef]
 ) -> None:
-    def here(node: URIRef) -> URIRef:
-        return moved.get(node) or _rebased(node, contents, graph.iris)
+    def here(paper: str | None) -> str | None:
+        node = URIRef(paper or "")
+        return paper and str(moved.get(node) or _rebased(node, contents, graph.iris))
 
-    name = graph.iris.corrections_graph
-    present = {triple[0] for triple in graph.store.triples(name)}
-    new = [
-        (here(subject), predicate, here(value) if isinstance(value, URIRef) else value)
-        for subject, predicate, value in contents.corrections
-        if here(subject) not in present
-    ]
-    corrected, papers = {t[2] for t in new if t[1] == KG.corrects}, graph.papers.all()
-    if graph.iris.catalog_graph not in corrected:
-        papers = [paper for paper in papers if paper in corrected]
-    graph.store.write([Patch(name, add=sorted(new, key=lambda triple: triple[1] == KG.change))])
+    present = {correction.id for correction in graph.papers.corrections()}
+    new = [replace(c, paper=here(c.paper)) for c in contents.corrections if c.id not in present]
+    if not new:
+        return
+    graph.papers.rewrite([], new)
+    corrected = {correction.paper for correction in new}
+    papers = [paper for paper in graph.papers.all() if corrected & {None, str(paper)}]
     for batch in batches(papers, PAPERS_PER_WRITE):
         graph.papers.rewrite(batch)
-    for holder, entries in contents.held_entries.items():
-        if here(holder) not in present:
-            graph.papers.hold_entries(here(holder), entries)

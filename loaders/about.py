@@ -5,14 +5,19 @@ from rdflib import URIRef
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.iris import DEFAULT_BASE_IRI, Iris
 from kg.ontology.namespaces import KG, RDF
+from kg.ontology.registry.files import registry_digest
 from kg.ontology.store import Store
 from kg.ontology.terms import Triple, describe
 
-GRAPH_FORMAT_VERSION = 1
+GRAPH_FORMAT_VERSION = 2
 
 
 def about_triples(iris: Iris) -> list[Triple]:
-    properties = {RDF.type: KG.KnowledgeGraph, KG.formatVersion: GRAPH_FORMAT_VERSION}
+    properties = {
+        RDF.type: KG.KnowledgeGraph,
+        KG.formatVersion: GRAPH_FORMAT_VERSION,
+        KG.registryDigest: registry_digest(),
+    }
     return list(describe(URIRef(iris.base), properties))  # type: ignore[arg-type]
 
 

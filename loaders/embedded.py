@@ -5,27 +5,42 @@ the database when it needs it, and closes it between two calls as soon as anothe
 """
 
 import os
+import secrets
 import shutil
+import tempfile
 import threading
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from io import BytesIO
+from contextlib import closing, contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pyoxigraph
 from rdflib import URIRef
 
-from kg.loaders.turns import Turns
+from kg.loaders.turns import Turns, has_writer
 from kg.loaders.updates import update_operations
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.store import Answer, Change, Patch, Replace
 from kg.ontology.terms import Triple, from_oxigraph, nquads, triple_from_oxigraph
 
+INDEX_FILE = "index.sqlite"
 PATIENCE_SECONDS = 30.0
 WATCH_SECONDS = 0.05
 MAX_UNFLUSHED_CHARACTERS = 10_000_000
 """Of updates. Until a flush, the database keeps all that they wrote in memory and in its log."""
+MIN_BULK_TRIPLES = 5_000
+"""Fewer go through the log, since a bulk load leaves a file for each index of the database."""
+
+
+class State(NamedTuple):
+    """Tells one content of a store from another."""
+
+    epoch: str
+    """Changes when another program has opened the database for writing."""
+    write: str
+    """Changes before each write of ours."""
 
 
 class EmbeddedStore:
@@ -37,15 +52,23 @@ class EmbeddedStore:
         self._patience = patience
         self._mutex = threading.RLock()
         self._depth = 0
-        self._writes = 0
+        self._writer: int | None = None
+        self._state = State("memory", "")
         self._unflushed = 0
         self._closed = threading.Event()
         self._database = None if folder else pyoxigraph.Store()
         self._writable = folder is None
         self._turns = None
-        if folder:
-            _prepare(folder, create)
-            self._turns = Turns(folder)
+        self.home = self.folder
+        """Where the database is opened: the folder or, if that is read-only, a copy of it."""
+        self._copied: object = None
+        if self.folder:
+            _prepare(Path(self.location), create)
+            if not os.access(self.folder, os.W_OK):
+                self.home = Path(tempfile.mkdtemp(prefix="kg-"))
+                weakref.finalize(self, shutil.rmtree, self.home, ignore_errors=True)
+                self._follow_original()
+            self._turns = Turns(self.home or self.folder)
             watch = (weakref.ref(self), self._closed)
             threading.Thread(target=_watch, args=watch, daemon=True).start()
 
@@ -81,19 +104,17 @@ class EmbeddedStore:
         if not any(isinstance(c, Replace) or c.remove or c.add for c in changes):
             return
         with self.hold(write=True):
-            self._writes += 1
+            self._note_write()
             database, changes = self._open(), list(self._without_idle_drops(changes))
-            additions = [c for c in changes if isinstance(c, Patch) and not c.remove]
+            additions: list[Any] = list(takewhile(_only_adds, changes))
+            if sum(len(patch.add) for patch in additions) >= MIN_BULK_TRIPLES:
+                database.bulk_load(_nquads(additions), pyoxigraph.RdfFormat.N_QUADS, lenient=True)
+                changes, additions = changes[len(additions) :], []
             # Either way is one transaction, but N-Quads parse in far less time and memory.
             if len(additions) == len(changes):
-                lines = BytesIO()
-                for patch in additions:
-                    lines.writelines(line.encode() for line in nquads(patch.add, patch.graph))
-                self._unflushed += lines.tell()
-                lines.seek(0)
+                self._unflushed += len(lines := _nquads(additions))
                 database.load(lines, pyoxigraph.RdfFormat.N_QUADS)
-            else:
-                update = ";\n".join(step for c in changes for step in update_operations(c))
+            elif update := ";\n".join(step for c in changes for step in update_operations(c)):
                 self._unflushed += len(update)
                 database.update(update)
             if self._unflushed > MAX_UNFLUSHED_CHARACTERS:
@@ -117,13 +138,27 @@ class EmbeddedStore:
     def load(self, quads: Iterable[pyoxigraph.Quad]) -> None:
         """Fast, but not all or nothing: for a scratch store."""
         with self.hold(write=True):
-            self._writes += 1
+            self._note_write()
             self._open().bulk_extend(quads)
 
-    def revision(self) -> object:
-        """Differs from an earlier one if any process may have written since. Takes no lock."""
-        ready = self.folder / "ready" if self.folder else None
-        return ready.stat().st_mtime_ns if ready and ready.exists() else None, self._writes
+    @property
+    def is_read_only(self) -> bool:
+        return self.home != self.folder
+
+    def state(self) -> State:
+        """Takes no lock."""
+        if self.home is None:
+            return self._state
+        if self.is_read_only:
+            self._follow_original()
+        opening, noted = _read_mark(self.home)
+        return noted if opening == _opening(self.home) else State("foreign", "")
+
+    def is_written_elsewhere(self) -> bool:
+        """Whether another thread or process is writing, or may be."""
+        if self._writer is not None:
+            return self._writer != threading.get_ident()
+        return self._database is None and self.home is not None and has_writer(self.home)
 
     def snapshot(self, target: Path) -> None:
         """Makes a new folder with a copy that `pyoxigraph.Store.read_only` opens."""
@@ -135,7 +170,8 @@ class EmbeddedStore:
             elif self._writable:
                 self._open().backup(str(target))
             else:
-                shutil.copytree(self.folder / "db", target, copy_function=_link_or_copy)
+                assert self.home
+                shutil.copytree(self.home / "db", target, copy_function=_link_or_copy)
 
     @contextmanager
     def hold(self, *, write: bool = False) -> Iterator[None]:
@@ -143,9 +179,11 @@ class EmbeddedStore:
             if self._closed.is_set():
                 raise KgError(f"{self.location}: the store has been closed")
             self._depth += 1
+            writer = self._writer
             try:
                 if self._database is None or (write and not self._writable):
                     self._take_turn(write)
+                self._writer = threading.get_ident() if write else writer
                 yield
             except (OSError, RuntimeError) as error:
                 # Oxigraph's own errors carry no errno, unlike those of the caller's files.
@@ -153,7 +191,7 @@ class EmbeddedStore:
                     raise
                 raise KgError(f"{self.location}: {_explain(error)}") from None
             finally:
-                self._depth -= 1
+                self._depth, self._writer = self._depth - 1, writer
                 self._make_way()
 
     def close(self) -> None:
@@ -172,24 +210,52 @@ class EmbeddedStore:
         return self._database
 
     def _take_turn(self, write: bool) -> None:
-        assert self.folder and self._turns
+        assert self.home and self._turns
         self._end_turn()
-        database = self.folder / "db"
         # A store whose creation was cut short has yet to be finished, which takes a writer.
-        write = write or not (self.folder / "ready").exists()
-        if not self._turns.take(exclusive=write, patience=self._patience):
-            raise KgError(
-                f"{self.location}: the store is locked by another process, which did not let go "
-                f"within {self._patience:g} s"
-            )
+        write = write or not (self.home / "ready").exists()
+        self._wait_for(self._turns, exclusive=write)
         try:
+            state = self.state()
             opener = pyoxigraph.Store if write else pyoxigraph.Store.read_only
-            self._database, self._writable = opener(str(database)), write
+            self._database, self._writable = opener(str(self.home / "db")), write
         except BaseException:
             self._turns.give_up()
             raise
         if write:
-            (self.folder / "ready").touch()
+            self._note(state if state.epoch != "foreign" else State(secrets.token_hex(8), ""))
+
+    def _wait_for(self, turns: Turns, *, exclusive: bool) -> None:
+        if not turns.take(exclusive=exclusive, patience=self._patience):
+            raise KgError(
+                f"{self.location}: the store is locked by another process, which did not let go "
+                f"within {self._patience:g} s"
+            )
+
+    def _note_write(self) -> None:
+        self._note(self._state._replace(write=secrets.token_hex(8)))
+
+    def _note(self, state: State) -> None:
+        self._state = state
+        if self.home:
+            (self.home / ".ready").write_text("\n".join([_opening(self.home), *state]))
+            (self.home / ".ready").replace(self.home / "ready")
+
+    def _follow_original(self) -> None:
+        """Copies a read-only folder whenever it has changed. Its tables are only linked to."""
+        assert self.folder and self.home
+        if self._copied == (_opening(self.folder), _read_mark(self.folder)):
+            return
+        with self._mutex, closing(Turns(self.folder)) as turns:
+            self._wait_for(turns, exclusive=False)
+            self._end_turn()
+            shutil.rmtree(self.home / "db", ignore_errors=True)
+            shutil.copytree(self.folder / "db", self.home / "db", copy_function=_refer_or_copy)
+            (self.home / "db").chmod(0o700)
+            names = ("ready",) if self._copied else ("ready", INDEX_FILE, f"{INDEX_FILE}-wal")
+            for name in (name for name in names if (self.folder / name).exists()):
+                shutil.copyfile(self.folder / name, self.home / name)
+            self._copied = _opening(self.folder), _read_mark(self.folder)
 
     def _end_turn(self) -> None:
         if self._database is not None and self._turns:
@@ -211,6 +277,35 @@ def _watch(reference: "weakref.ref[EmbeddedStore]", closed: threading.Event) -> 
         with store._mutex:
             store._make_way()
         del store
+
+
+def _only_adds(change: Change) -> bool:
+    return isinstance(change, Patch) and not change.remove
+
+
+def _nquads(patches: Sequence[Patch]) -> bytes:
+    return b"".join(nquads(patch.add, patch.graph).encode() for patch in patches)
+
+
+def _opening(home: Path) -> str:
+    """The database starts a new manifest whenever it is opened for writing."""
+    try:
+        return (home / "db" / "CURRENT").read_text(errors="replace").strip()
+    except FileNotFoundError:
+        return "none"
+
+
+def _read_mark(home: Path) -> tuple[str, State]:
+    """Our last opening, and the state that we left."""
+    try:
+        opening, epoch, write = (home / "ready").read_text().split("\n")
+    except (FileNotFoundError, ValueError):
+        return "", State("", "")
+    return opening, State(epoch, write)
+
+
+def _refer_or_copy(source: str, target: str) -> None:
+    (os.symlink if source.endswith(".sst") else shutil.copyfile)(source, target)
 
 
 def _link_or_copy(source: str, target: str) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 from rdflib import Literal, URIRef
 
 from kg.loaders.about import check_version, stored_bases
-from kg.loaders.catalog import select_for
+from kg.loaders.reading import select_for
 from kg.ontology.errors import KgError
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG, RDF

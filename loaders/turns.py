@@ -60,6 +60,14 @@ class Turns:
         os.close(self._queue)
 
 
+def has_writer(folder: Path) -> bool:
+    descriptor = os.open(folder / "lock", os.O_RDONLY)
+    try:
+        return not _try_lock(descriptor, exclusive=False)
+    finally:
+        os.close(descriptor)
+
+
 def _wait(descriptor: int, exclusive: bool, deadline: float) -> bool:
     while not _try_lock(descriptor, exclusive=exclusive):
         if time.monotonic() > deadline:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from rdflib import URIRef
 
 from kg.ontology.store import Change, Replace
-from kg.ontology.terms import Triple, ntriples, term_text
+from kg.ontology.terms import Line, Triple, ntriples, term_text
 
 T = TypeVar("T")
 
@@ -30,6 +30,6 @@ def update_operations(change: Change) -> Iterator[str]:
         yield from _data("INSERT", change.graph, change.add)
 
 
-def _data(verb: str, graph: URIRef, triples: Sequence[Triple]) -> Iterator[str]:
+def _data(verb: str, graph: URIRef, triples: Sequence[Triple | Line]) -> Iterator[str]:
     for batch in batches(triples, TRIPLES_PER_OPERATION):
         yield f"{verb} DATA {{ GRAPH {term_text(graph)} {{\n{ntriples(batch)}}} }}"

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from kg.ontology.delimited import read_delimited
 from kg.ontology.errors import KgError
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName
+from kg.ontology.registry import Registry, name_key, shipped_registry
 from kg.ontology.registry.metrics import metric_direction, metric_kind
 
 MAX_ENTRIES = 200_000
@@ -96,17 +98,25 @@ def overlay(base: Sequence[CatalogEntry], given: Iterable[CatalogEntry]) -> list
     return list(entries.values())
 
 
-def search(entries: Iterable[CatalogEntry], words: Sequence[str]) -> list[CatalogEntry]:
-    """The entries that hold all the words, however spaced or punctuated. The most used first."""
-    wanted = [_plain(word) for given in words for word in given.split()]
+def search(
+    entries: Iterable[CatalogEntry], words: Sequence[str], registry: Registry | None = None
+) -> list[CatalogEntry]:
+    """The entries whose names, or those of their rankings, hold all the words. The most used first.
+
+    Spaces and punctuation do not count."""
+    registry = registry or shipped_registry()
+    wanted = [name_key(word) for given in words for word in given.split()]
 
     def holds_all(entry: CatalogEntry) -> bool:
-        names = (*entry.leaderboard, *entry.aliases, *entry.metric_aliases)
-        text = " ".join(map(_plain, names))
+        text = _searched_text(entry, registry)
         return all(word in text for word in wanted)
 
     return sorted(filter(holds_all, entries), key=lambda e: (-e.papers, e.leaderboard))
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"[^\w+]|_", "", text.casefold())
+@lru_cache(maxsize=1 << 16)
+def _searched_text(entry: CatalogEntry, registry: Registry) -> str:
+    ranking = registry.ranking_of(entry.leaderboard)
+    known = registry.dataset(ranking.benchmark)
+    names = (*entry.leaderboard, *entry.aliases, *entry.metric_aliases, ranking.dataset)
+    return " ".join(map(name_key, (*names, ranking.metric, *(known.aliases if known else ()))))

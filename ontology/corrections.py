@@ -3,21 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from kg.ontology.identity import import_source
 from kg.ontology.iris import fold
+from kg.ontology.parts import entry_for
 from kg.ontology.records import (
     CatalogEntry,
     Direction,
     Leaderboard,
     LeaderboardName,
-    Origin,
     PaperRecord,
     Result,
 )
+from kg.ontology.registry import Merger
 from kg.ontology.same_cell import same_cell
-from kg.ontology.to_rdf import entry_for
 
 Action = Literal["accept", "reject", "correct", "add", "describe", "merge", "direction"]
 
@@ -59,6 +59,8 @@ class Merge:
     boards: tuple[LeaderboardName, ...]
     into: CatalogEntry
     known: bool
+    every_spelling: bool = False
+    """Whether it also holds for other names of their rankings. Format 1 knew only the names."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -198,7 +200,8 @@ def _merged(record: PaperRecord, merge: Merge) -> PaperRecord:
     sources = {board.folded() for board in merge.boards}
     if not sources & _boards((*record.results, *record.leaderboards)):
         return record
-    target = {**merge.into.leaderboard._asdict(), "known": merge.known}
+    target: dict[str, Any] = {"known": merge.known, "listed_as": None}
+    target |= merge.into.leaderboard._asdict()
     results = [
         replace(result, **target) if result.leaderboard.folded() in sources else result
         for result in record.results
@@ -220,12 +223,16 @@ def _merged(record: PaperRecord, merge: Merge) -> PaperRecord:
 
 def _oriented(record: PaperRecord, orientation: Orientation) -> PaperRecord:
     def turned(entry: CatalogEntry) -> CatalogEntry:
-        # A discovered leaderboard stays one, or it would stop sharing a ranking with its twins.
-        origin: Origin = "discovered" if entry.origin == "discovered" else "correction"
-        return replace(entry, direction=orientation.direction, origin=origin)
+        return replace(entry, direction=orientation.direction, origin="correction")
 
     catalog = (turned(e) if orientation.covers(e.leaderboard) else e for e in record.catalog)
     return replace(record, catalog=tuple(catalog))
+
+
+def mergers(corrections: Iterable[Correction]) -> list[Merger]:
+    """What they add to the registry."""
+    merges = (c.change for c in corrections if isinstance(c.change, Merge))
+    return [Merger(m.boards, m.into.leaderboard, m.every_spelling) for m in merges]
 
 
 def successor_entries(corrections: Iterable[Correction]) -> list[CatalogEntry]:

@@ -1,25 +1,23 @@
 """Corrections as the triples of their own graph, and back."""
 
 import json
-from collections.abc import Iterable
 from datetime import datetime
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 from rdflib import URIRef
 
-from kg.ontology.corrections import Change, Correction, apply_corrections
+from kg.ontology.corrections import Change, Correction, successor_entries
 from kg.ontology.errors import KgError
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG, PROV, RDF, RDFS
-from kg.ontology.records import PaperRecord
 from kg.ontology.store import Store
 from kg.ontology.terms import Triple, describe, term_text
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
-CHANGE_FORMAT_VERSION = 1
+CHANGE_FORMAT_VERSION = 2
 
 
 def correction_iri(iris: Iris, id: str) -> URIRef:
@@ -37,19 +35,16 @@ def correction_triples(correction: Correction, iris: Iris) -> list[Triple]:
         PROV.generatedAtTime: correction.time,
         KG.sequence: correction.number,
         KG.corrects: URIRef(correction.paper or iris.catalog_graph),
-        KG.change: _change_text(correction.change),
+        KG.usesEntry: [iris.entry(entry) for entry in successor_entries([correction])],
+        KG.change: change_text(correction.change),
     }
     return list(describe(correction_iri(iris, correction.id), properties))
 
 
-def read_corrections(
-    store: Store, iris: Iris, subjects: Iterable[str] | None = None
-) -> list[Correction]:
-    """Oldest first. `subjects` are papers, and the catalogue graph for leaderboards."""
-    nodes = " ".join(term_text(URIRef(subject)) for subject in subjects or ())
+def read_corrections(store: Store, iris: Iris) -> list[Correction]:
+    """Oldest first."""
     answer = store.query(f"""
         SELECT DISTINCT * WHERE {{ GRAPH {term_text(iris.corrections_graph)} {{
-          {"" if subjects is None else f"VALUES ?subject {{ {nodes} }}"}
           ?node <{KG.corrects}> ?subject ; <{KG.change}> ?change ; <{KG.action}> ?action ;
                 <{KG.sequence}> ?number ; <{KG.reviewer}> ?by ; <{PROV.generatedAtTime}> ?time ;
                 <{RDFS.label}> ?summary .
@@ -59,16 +54,6 @@ def read_corrections(
         raise KgError(f"not all corrections could be read: {answer.incomplete}")
     found = (_correction(row, iris) for row in answer.rows)
     return sorted(found, key=lambda correction: (correction.number, correction.id))
-
-
-def corrections_for(store: Store, iris: Iris, paper: str) -> list[Correction]:
-    """All that bear on a paper: its own, and those of leaderboards."""
-    return read_corrections(store, iris, [paper, iris.catalog_graph])
-
-
-def corrected(store: Store, iris: Iris, paper: str, record: PaperRecord) -> PaperRecord:
-    """A record of the paper with this IRI, as its graph is to show it."""
-    return apply_corrections(record, corrections_for(store, iris, paper))
 
 
 def _correction(row: dict[str, Any], iris: Iris) -> Correction:
@@ -82,7 +67,7 @@ def _correction(row: dict[str, Any], iris: Iris) -> Correction:
             summary=row["summary"],
             note=row["note"],
             paper=None if row["subject"] == str(iris.catalog_graph) else row["subject"],
-            change=_read_change(row["change"]),
+            change=read_change(row["change"]),
         )
     except KgError as error:
         raise KgError(f"<{row['node']}>: {error}") from None
@@ -97,13 +82,13 @@ def _adapter() -> "TypeAdapter[Change]":
     return TypeAdapter(Annotated[Change, Field(discriminator="kind")])
 
 
-def _change_text(change: Change) -> str:
+def change_text(change: Change) -> str:
     data = {"format_version": CHANGE_FORMAT_VERSION, **_adapter().dump_python(change, mode="json")}
     return json.dumps(data, separators=(",", ":"))
 
 
 @lru_cache(maxsize=4096)
-def _read_change(text: str) -> Change:
+def read_change(text: str) -> Change:
     data = json.loads(text)
     if (version := data["format_version"]) > CHANGE_FORMAT_VERSION:
         raise KgError(

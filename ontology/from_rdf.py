@@ -10,6 +10,7 @@ from rdflib import URIRef
 from kg.ontology.errors import KgError
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import DCTERMS, FABIO, KG, PRISM, PROV, RDFS
+from kg.ontology.parts import Part, entry_order
 from kg.ontology.record_json import restore
 from kg.ontology.records import (
     Box,
@@ -17,15 +18,20 @@ from kg.ontology.records import (
     Evidence,
     Leaderboard,
     Link,
+    Listing,
     Paper,
     PaperRecord,
     Result,
     Run,
 )
 from kg.ontology.terms import Nodes, split_items
-from kg.ontology.to_rdf import LINES, NAMES, PATH, Part, entry_order
+from kg.ontology.to_rdf import LINES, NAMES, PARTS, PATH
 
 EntryReader = Callable[[list[URIRef]], list[CatalogEntry]]
+
+
+class BrokenPaperError(KgError):
+    pass
 
 
 def read_paper(nodes: Nodes, node: URIRef) -> Paper:
@@ -48,7 +54,7 @@ def read_parts(nodes: Nodes, paper: URIRef, entries: EntryReader, iris: Iris) ->
     try:
         return [_part(nodes, node, paper, entries, iris) for node in nodes.having(KG.about, paper)]
     except (LookupError, TypeError, ValueError, ArithmeticError) as error:
-        raise KgError(
+        raise BrokenPaperError(
             f"the triples of <{paper}> are not a whole record; `kg validate` says what is missing"
         ) from error
 
@@ -70,6 +76,7 @@ def _part(nodes: Nodes, node: URIRef, paper: URIRef, entries: EntryReader, iris:
                 **names[nodes.term(board, KG.participatesIn)],
                 known=_required(nodes, board, KG.known),
                 confidence=_optional(float, nodes.value(board, KG.confidence)),
+                listed_as=_optional(read_listing, nodes.value(board, KG.listedAs)),
             )
             for board in in_order(KG.hasParticipation)
         ),
@@ -90,7 +97,8 @@ def _part(nodes: Nodes, node: URIRef, paper: URIRef, entries: EntryReader, iris:
         and Run(software=nodes.value(run, KG.software), model=nodes.value(run, KG.modelDigest)),
     )
     time = _optional(datetime.fromisoformat, nodes.value(run, PROV.endedAtTime))
-    return Part(restore(stored, nodes.value(node, KG.asReceived)), stored, time)
+    changes = nodes.value(node, KG.asReceived)
+    return Part(restore(stored, changes), stored, time, changes)
 
 
 def _required(nodes: Nodes, node: URIRef, predicate: URIRef) -> Any:
@@ -127,7 +135,13 @@ def _result(nodes: Nodes, node: URIRef, name: dict[str, Any]) -> Result:
         imported_from=nodes.value(node, KG.importedFrom),
         reviewed=bool(nodes.value(node, KG.reviewed)),
         reasons=split_items(nodes.value(node, KG.reasons), LINES),
+        listed_as=_optional(read_listing, nodes.value(node, KG.listedAs)),
     )
+
+
+def read_listing(text: str) -> Listing:
+    task, dataset, metric = split_items(text, PARTS)
+    return Listing(task=task, dataset=dataset, metric=metric)
 
 
 def _evidence(nodes: Nodes, node: URIRef) -> Evidence:

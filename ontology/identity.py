@@ -1,9 +1,10 @@
-"""When two descriptions are of one paper, and two names of one thing."""
+"""When two descriptions are of one paper, and two mentions of one model."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import fields, replace
+from functools import lru_cache
 
 from kg.ontology.records import Paper, PaperRecord
 
@@ -37,13 +38,6 @@ def words(text: str) -> list[str]:
     """Without case, accents or punctuation."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
-
-
-def loose(name: str) -> str:
-    """Without case, accents, spaces, the v of a version, or punctuation but for + and 1.1."""
-    text = unicodedata.normalize("NFKD", name.casefold())
-    text = re.sub(r"(?<![^\W\d])v(?=\d)", "", text)
-    return "".join(re.findall(r"[^\W_]|\+|(?<=\d)\.(?=\d)", text))
 
 
 def title_key(title: str | None) -> str:
@@ -112,6 +106,7 @@ def is_self_reference(model: str) -> bool:
     return bool(_SELF_REFERENCE.search(model))
 
 
+@lru_cache(maxsize=4096)
 def shared_citation(model: str, citation: str | None) -> str | None:
     """Surname and year, where a mention means the same in every paper, unlike "[12]" or "Ours"."""
     if not citation or is_self_reference(model):

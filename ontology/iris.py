@@ -7,7 +7,14 @@ from functools import lru_cache
 from rdflib import URIRef
 
 from kg.ontology.errors import UsageError
-from kg.ontology.identity import first_surname, has_telling_title, import_source, title_key, words
+from kg.ontology.identity import (
+    first_surname,
+    has_telling_title,
+    import_source,
+    shared_citation,
+    title_key,
+    words,
+)
 from kg.ontology.records import CatalogEntry, LeaderboardName, PaperRecord
 from kg.ontology.terms import digest, iri, is_iri
 
@@ -21,7 +28,7 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 15)
 def slug(name: str) -> str:
     """Readable, with a digest added where letters and digits alone do not tell the name."""
     if len(name) <= MAX_SLUG_LENGTH and _PLAIN_NAME.fullmatch(name):
@@ -99,6 +106,12 @@ class Iris:
     def metric(self, name: str) -> URIRef:
         return self.under(f"metric/{slug(fold(name))}")
 
+    def protocol(self, name: str) -> URIRef:
+        return self.under(f"protocol/{slug(fold(name))}")
+
+    def ranking(self, id: str) -> URIRef:
+        return self.under("ranking/" + "/".join(slug(x.replace("-", " ")) for x in id.split("/")))
+
     def leaderboard(self, name: LeaderboardName) -> URIRef:
         return self.under("leaderboard/" + "/".join(slug(fold(part)) for part in name))
 
@@ -110,6 +123,11 @@ class Iris:
             tuple(entry.metric_aliases), entry.part_of, ranked_with, entry.papers, entry.origin,
         )  # fmt: skip
         return self.under(f"entry/{digest(ascii(content), length=20)}")
+
+    def model(self, paper: str, name: str, citation: str | None) -> URIRef:
+        if shared := shared_citation(name, citation):
+            return self.shared_model(name, shared)
+        return iri(f"{paper}/model/{slug(name)}" + (f"/{slug(citation)}" if citation else ""))
 
     def shared_model(self, name: str, citation: str) -> URIRef:
         return self.under(f"model/{slug(citation)}/{slug(name)}")

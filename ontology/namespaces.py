@@ -3,11 +3,30 @@
 from rdflib import URIRef
 
 
+class Node(str):
+    """An IRI in angle brackets."""
+
+    __slots__ = ()
+
+
+class WrittenVocabulary:
+    def __init__(self, namespace: str) -> None:
+        self._namespace = namespace
+
+    def __getattr__(self, name: str) -> Node:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        term = Node(f"<{self._namespace}{name}>")
+        setattr(self, name, term)
+        return term
+
+
 class Vocabulary:
     """Terms as attributes. rdflib's Namespace is a str, on which `split` and `title` are taken."""
 
     def __init__(self, namespace: str) -> None:
         self.namespace = namespace
+        self.written = WrittenVocabulary(namespace)
 
     def __getattr__(self, name: str) -> URIRef:
         if name.startswith("_"):

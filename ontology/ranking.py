@@ -1,10 +1,7 @@
 """The ranking in which a result stands, and which results a ranking holds by default."""
 
-from dataclasses import replace
-
-from kg.ontology.records import Result
-from kg.ontology.registry import Registry, name_key
-from kg.ontology.registry.splits import named_split
+from kg.ontology.records import Result, amended
+from kg.ontology.registry import Registry, name_key, shipped_registry
 
 RANKED_ROLES = ("own", "evaluated")
 UNSPECIFIED = "Unspecified"
@@ -23,7 +20,7 @@ def placed(result: Result, registry: Registry) -> Result:
     stands_in_none = (
         result.kind == "difference" or ranking.split == "train" or is_unspecified(ranking.benchmark)
     )
-    return replace(
+    return amended(
         result,
         benchmark=ranking.benchmark,
         subset=ranking.subset,
@@ -33,9 +30,10 @@ def placed(result: Result, registry: Registry) -> Result:
 
 
 def in_default_ranking(result: Result) -> bool:
-    """A result of unknown split stays in. Imported results have the role "own"."""
+    """Whether the ranking that its three names lead to holds it. An unknown split stays in."""
+    ranking = shipped_registry().ranking_of(result.leaderboard)
     return (
         result.role in RANKED_ROLES
         and result.kind != "difference"
-        and result.split in (None, named_split(result.leaderboard) or "test")
+        and ranking.on_split(result.split) is ranking
     )

@@ -1,13 +1,15 @@
 """Records from JSON, and the difference between two records as JSON."""
 
 import json
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from decimal import Decimal
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from kg.ontology.errors import KgError
-from kg.ontology.records import FORMAT_VERSION, Paper, PaperRecord, Run
+from kg.ontology.records import FORMAT_VERSION, Paper, PaperRecord, Result, Run
 from kg.ontology.terms import decimal_text
 
 if TYPE_CHECKING:
@@ -46,6 +48,15 @@ def record_from_dict(data: object) -> PaperRecord:
         raise KgError(f"{place}: {first['msg']}") from None
 
 
+def packed(record: PaperRecord) -> bytes:
+    """Short JSON in which decimals stay exact. Its text must be `writable`."""
+    return _adapter().dump_json(record, exclude_defaults=True, warnings=False)
+
+
+def unpacked(data: bytes) -> PaperRecord:
+    return _adapter().validate_json(data)
+
+
 def check_numbers(record: PaperRecord) -> PaperRecord:
     """Refuses what a store cannot hold as a decimal, or what cannot be a confidence or a page."""
     for result in record.results:
@@ -78,9 +89,19 @@ def difference(received: PaperRecord, stored: PaperRecord) -> str | None:
     for name in _LISTS:
         items, kept = getattr(received, name), getattr(stored, name)
         if items != kept:
-            places = {repr(item): place for place, item in enumerate(kept)}
-            changed[name] = [places.get(repr(item), asdict(item)) for item in items]
+            changed[name] = _by_place(items, kept)
     return json.dumps(changed, default=str, separators=(",", ":")) if changed else None
+
+
+def _by_place(items: Sequence[Any], kept: Sequence[Any]) -> list[Any]:
+    def key(item: Any) -> object:
+        return (item.printed, item.model, item.dataset) if isinstance(item, Result) else repr(item)
+
+    places = defaultdict(list)
+    for place, item in enumerate(kept):
+        places[key(item)].append(place)
+    found = (next((n for n in places[key(item)] if kept[n] == item), None) for item in items)
+    return [asdict(item) if n is None else n for n, item in zip(found, items, strict=True)]
 
 
 def restore(stored: PaperRecord, changes: str | None) -> PaperRecord:

@@ -55,7 +55,7 @@ class CatalogEntry(OnLeaderboard):
     part_of: str | None = None
     """The dataset of which this one is a subset."""
     ranked_with: LeaderboardName | None = None
-    """The near-duplicate leaderboard whose ranking this one shares."""
+    """The leaderboard that a merge, or a model of format 1, puts it with. The registry ranks."""
     papers: int = 0
     """How many training papers compete on it."""
     origin: Origin = "model"
@@ -133,6 +133,13 @@ class Result(OnLeaderboard):
     ranking: str | None = None
     """The id of the ranking in which it stands by default."""
     listed_as: Listing | None = None
+
+
+def amended(result: Result, **changes: Any) -> Result:
+    """As `dataclasses.replace`, which is too slow for every result of a store."""
+    copy = object.__new__(Result)
+    vars(copy).update(vars(result), **changes)
+    return copy
 
 
 @dataclass(frozen=True, kw_only=True)

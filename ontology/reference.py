@@ -9,8 +9,8 @@ from kg.ontology.namespaces import DCTERMS, KG
 from kg.ontology.schema import schema_graph
 
 _IN_DIAGRAM = (
-    KG.Score, KG.Paper, KG.Leaderboard, KG.Task, KG.Dataset, KG.Metric, KG.Model, KG.Evidence,
-    KG.Table, KG.Condition, KG.Record, KG.Run,
+    KG.Score, KG.Paper, KG.Leaderboard, KG.Ranking, KG.Task, KG.Dataset, KG.Metric, KG.Protocol,
+    KG.Model, KG.Evidence, KG.Table, KG.Condition, KG.Record, KG.Run,
 )  # fmt: skip
 _ALIGNMENTS = (RDFS.subClassOf, RDFS.subPropertyOf, SKOS.closeMatch)
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from rdflib import URIRef
 
 from kg.ontology.errors import KgError
-from kg.ontology.terms import Term, Triple, plain
+from kg.ontology.terms import Line, Term, Triple, plain
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Replace:
     """Makes these the triples of a graph. None at all drops the graph."""
 
     graph: URIRef
-    triples: Sequence[Triple]
+    triples: Sequence[Triple | Line]
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Patch:
     """Takes triples out of a graph, then puts others in."""
 
     graph: URIRef
-    remove: Sequence[Triple] = ()
-    add: Sequence[Triple] = ()
+    remove: Sequence[Triple | Line] = ()
+    add: Sequence[Triple | Line] = ()
 
 
 Change = Replace | Patch
@@ -75,7 +75,9 @@ class Store(Protocol):
         """The sorted names of the graphs that start so."""
 
     def write(self, changes: Sequence[Change]) -> None:
-        """Applies changes in order: all or none in the embedded store, one by one elsewhere."""
+        """Applies changes in order, and on a server one by one.
+
+        The embedded store applies all or none; a long run of additions at the start goes apart."""
 
     def hold(self, *, write: bool = False) -> AbstractContextManager[None]:
         """Keeps other writers out across several calls, where a store can. May be nested."""

@@ -14,11 +14,13 @@ import pyoxigraph
 from rdflib import BNode, Literal, URIRef
 
 from kg.ontology.errors import KgError
-from kg.ontology.namespaces import WORDS, XSD
+from kg.ontology.namespaces import WORDS, XSD, Node
 
 T = TypeVar("T")
 Term = URIRef | Literal | BNode
 Triple = tuple[URIRef, URIRef, Term]
+Line = str
+"""A triple as N-Triples without the closing dot, which is far quicker to make than its terms."""
 Value = Term | str | int | float | Decimal | bool | datetime
 
 # XML cannot carry these at all, and UTF-8 cannot carry lone surrogates.
@@ -149,18 +151,46 @@ def _iri_text(text: str) -> str:
     return f"<{text}>"
 
 
-def triple_text(triple: Triple) -> str:
-    """Without the closing dot."""
+def value_text(value: Value) -> str:
+    """As `term_text` of `to_term`. Text must be `writable`."""
+    if type(value) is str:
+        return f'"{_ESCAPED.sub(_escape, value)}"'
+    return _value_text(value)
+
+
+@lru_cache(maxsize=1 << 14, typed=True)
+def _value_text(value: Value) -> str:
+    if type(value) in (Decimal, float):
+        return f'"{decimal_text(Decimal(str(value)))}"^^<{XSD.decimal}>'
+    return term_text(to_term(value))
+
+
+def lines_about(subject: str, properties: Mapping[str, Any]) -> list[Line]:
+    """As `describe`. The subject, the predicates and objects of the type `Node` are text."""
+    return [
+        f"{subject} {predicate} {value if type(value) is Node else value_text(value)}"
+        for predicate, values in properties.items()
+        if values is not None
+        for value in (values if type(values) in (list, tuple) else (values,))
+    ]
+
+
+def node(iri: str) -> Node:
+    return Node(_iri_text(str(iri)))
+
+
+def triple_text(triple: Triple | Line) -> Line:
+    if isinstance(triple, str):
+        return triple
     return f"{term_text(triple[0])} {term_text(triple[1])} {term_text(triple[2])}"
 
 
-def ntriples(triples: Iterable[Triple]) -> str:
+def ntriples(triples: Iterable[Triple | Line]) -> str:
     return "".join(f"{triple_text(triple)} .\n" for triple in triples)
 
 
-def nquads(triples: Iterable[Triple], graph: URIRef) -> Iterator[str]:
-    end = f" {term_text(graph)} .\n"
-    return (triple_text(triple) + end for triple in triples)
+def nquads(triples: Iterable[Triple | Line], graph: URIRef) -> str:
+    return f" {term_text(graph)} .\n".join([*map(triple_text, triples), ""])
 
 
 def digest(*parts: object, length: int = 12) -> str:

@@ -3,127 +3,215 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date
 from functools import lru_cache
 from typing import Any
 
-from rdflib import Literal, URIRef
+from rdflib import Literal
 
+from kg.ontology import namespaces
 from kg.ontology.conditions import conditions_text
 from kg.ontology.identity import import_source, match_keys, shared_citation
 from kg.ontology.iris import Iris, slug
-from kg.ontology.namespaces import (
-    DCTERMS,
-    FABIO,
-    KG,
-    KINDS,
-    OA,
-    PRISM,
-    PROV,
-    RDF,
-    RDFS,
-    ROLES,
-    SPLITS,
-    XSD,
+from kg.ontology.namespaces import KINDS, ROLES, SPLITS, XSD, Node
+from kg.ontology.parts import Part
+from kg.ontology.records import Box, Evidence, LeaderboardName, Listing, Paper, PaperRecord, Result
+from kg.ontology.terms import Line, digest, is_iri, join_items, lines_about, node, value_text
+
+PATH, LINES, NAMES, PARTS = " > ", "\n", "; ", " | "
+"""The separators of header paths, of sentences, of short items and of a leaderboard's names."""
+
+DCTERMS, FABIO, KG, OA, PRISM, PROV, RDF, RDFS = (
+    getattr(namespaces, name).written
+    for name in ("DCTERMS", "FABIO", "KG", "OA", "PRISM", "PROV", "RDF", "RDFS")
 )
-from kg.ontology.record_json import difference
-from kg.ontology.records import (
-    Box,
-    CatalogEntry,
-    Evidence,
-    LeaderboardName,
-    Origin,
-    Paper,
-    PaperRecord,
-    Result,
-)
-from kg.ontology.registry.metrics import metric_direction, metric_kind
-from kg.ontology.terms import Triple, describe, digest, is_iri, join_items, triple_text, writable
-
-PDF_FRAGMENTS = URIRef("http://tools.ietf.org/rfc/rfc3778")
-PATH, LINES, NAMES = " > ", "\n", "; "
-"""The separators of header paths, of sentences and of short items."""
+_PDF_FRAGMENTS = node("http://tools.ietf.org/rfc/rfc3778")
+_WORDS = {word: node(term) for terms in (ROLES, KINDS, SPLITS) for word, term in terms.items()}
 
 
-@dataclass(frozen=True)
-class Part:
-    """One of a paper's records: the extracted one, or that of one imported source."""
+class PaperGraph:
+    """The graph of a paper. Two versions are compared without writing out what they share."""
 
-    received: PaperRecord
-    stored: PaperRecord
-    """With the corrections applied, and the metadata that all of the paper's records give."""
-    time: datetime | None = None
+    def __init__(self, paper: str, parts: Sequence[Part], whole: str, iris: Iris) -> None:
+        """`whole` is the paper's digest."""
+        self.paper, self.parts, self.whole, self._iris = str(paper), parts, whole, iris
+        self.scores = [score_iris(paper, part.stored) for part in parts]
+        self._node = node(paper)
 
+    def lines(self) -> list[Line]:
+        """The digest comes last, and so marks the graph as complete."""
+        lines = self._frame()
+        for score, result in self._results().items():
+            lines += self._score(score, result)
+        return [*lines, self._mark()]
 
-def tidy(record: PaperRecord) -> PaperRecord:
-    """With a sorted catalogue that has each leaderboard named, and one spelling of each name."""
-    record = writable(record)
-    entries = sorted(set(record.catalog), key=entry_order)
-    spellings = {entry.leaderboard.folded(): entry.leaderboard for entry in reversed(entries)}
-    for item in (*record.leaderboards, *record.results):
-        if item.leaderboard.folded() not in spellings:
-            spellings[item.leaderboard.folded()] = item.leaderboard
-            entries.append(entry_for(item.leaderboard, "discovered"))
+    def changes_since(self, old: "PaperGraph") -> tuple[list[Line], list[Line]]:
+        """The lines to remove, and those to add."""
+        before, after = {*old._frame(), old._mark()}, {*self._frame(), self._mark()}
+        were, are = old._results(), self._results()
+        for score in were.keys() | are.keys():
+            if (was := were.get(score)) != (now := are.get(score)):
+                before.update(old._score(score, was) if was else ())
+                after.update(self._score(score, now) if now else ())
+        return list(before - after), list(after - before)
 
-    def respelled(item: Any) -> Any:
-        name = spellings[item.leaderboard.folded()]
-        return item if name == item.leaderboard else replace(item, **name._asdict())
+    def _mark(self) -> Line:
+        return f"{self._node} {KG.digest} {value_text(self.whole)}"
 
-    return replace(
-        record,
-        leaderboards=tuple(map(respelled, record.leaderboards)),
-        results=tuple(map(respelled, record.results)),
-        catalog=tuple(sorted(entries, key=entry_order)),
-    )
+    def _results(self) -> dict[str, Result]:
+        return {
+            score: result
+            for scores, part in zip(self.scores, self.parts, strict=True)
+            for score, result in zip(scores, part.stored.results, strict=True)
+        }
 
+    def _frame(self) -> list[Line]:
+        """All but what each score says of itself."""
+        lines = _paper(self._node, self.parts[0].stored.paper)
+        for part, scores in zip(self.parts, self.scores, strict=True):
+            lines += self._record(part, scores)
+        lines += self._shared([result for part in self.parts for result in part.stored.results])
+        return list(dict.fromkeys(lines))
 
-def entry_order(entry: CatalogEntry) -> tuple[object, ...]:
-    return entry.leaderboard, repr(entry)
-
-
-def entry_for(name: LeaderboardName, origin: Origin) -> CatalogEntry:
-    """An entry with what the name of its metric tells."""
-    return CatalogEntry(
-        **name._asdict(),
-        direction=metric_direction(name.metric),
-        metric_kind=metric_kind(name.metric),
-        origin=origin,
-    )
-
-
-def paper_triples(paper: URIRef, parts: Sequence[Part], iris: Iris) -> list[Triple]:
-    """The whole graph of a paper. Its digest comes last, and so marks it as complete."""
-    triples = list(_paper(paper, parts[0].stored.paper))
-    for part in parts:
-        triples += _record(paper, part, iris)
-    lines = {triple_text(triple): triple for triple in triples}
-    timeless = sorted(line for line, triple in lines.items() if triple[1] is not PROV.endedAtTime)
-    return [*lines.values(), (paper, KG.digest, Literal(digest(*timeless, length=32)))]
-
-
-def model_triples(record: PaperRecord, iris: Iris) -> Iterator[Triple]:
-    """The models that other papers may name too, which stand in the catalogue graph."""
-    for name, citation in {(r.model, r.citation) for r in record.results}:
-        if name and (shared := shared_citation(name, citation)):
-            yield from describe(
-                iris.shared_model(name, shared), {RDFS.label: name, RDF.type: KG.Model}
+    def _record(self, part: Part, scores: Sequence[str]) -> Iterator[Line]:
+        record, source = part.stored, import_source(part.received)
+        iri = f"{self.paper}/record/" + ("extracted" if source is None else f"from/{slug(source)}")
+        this, run = node(iri), node(f"{iri}/run")
+        properties: dict[str, Any] = {
+            RDF.type: KG.Record,
+            KG.about: self._node,
+            KG.source: record.source,
+            KG.warnings: join_items(record.warnings, LINES),
+            KG.usesEntry: [node(self._iris.entry(entry)) for entry in record.catalog],
+            KG.asReceived: part.changes,
+            PROV.wasGeneratedBy: record.run and run,
+        }
+        yield from lines_about(this, properties)
+        if record.run:
+            yield from lines_about(run, {RDF.type: KG.Run, KG.software: record.run.software})
+            yield from lines_about(run, {KG.modelDigest: record.run.model, PROV.used: self._node})
+            yield from lines_about(run, {PROV.endedAtTime: part.time})
+        for position, board in enumerate(record.leaderboards):
+            entry, leaderboard = (
+                f"<{iri}/board/{position}>",
+                _board(self._iris, board.leaderboard)[0],
             )
+            yield f"{self._node} {KG.competesOn} {leaderboard}"
+            yield f"{this} {KG.hasParticipation} {entry}"
+            properties = {
+                RDF.type: KG.Participation,
+                KG.participatesIn: leaderboard,
+                KG.known: board.known,
+                KG.confidence: board.confidence,
+                KG.listedAs: listing_text(board.listed_as),
+                KG.position: position,
+            }
+            yield from lines_about(entry, properties)
+        yield from self._links_elsewhere(iri, record)
+        for position, score in enumerate(scores):
+            yield f"{this} {KG.hasScore} <{score}>"
+            yield f"<{score}> {KG.position} {value_text(position)}"
+
+    def _links_elsewhere(self, iri: str, record: PaperRecord) -> Iterator[Line]:
+        for position, link in enumerate(record.links):
+            this = f"<{iri}/link/{position}>"
+            yield f"<{iri}> {KG.hasLink} {this}"
+            yield from lines_about(this, {RDF.type: KG.Link, KG.position: position})
+            yield from lines_about(
+                this, {KG.linkKind: link.kind, KG.linkName: link.name, KG.url: link.iri}
+            )
+            if link.kind == "model":
+                citations = [r.citation for r in record.results if r.model == link.name]
+                things = [self._iris.model(self.paper, link.name, cited) for cited in citations]
+            elif link.kind == "paper":
+                things = [self._iris.under(self.paper.removeprefix(self._iris.base))]
+            else:
+                things = [getattr(self._iris, link.kind)(link.name)]
+            for thing in things:
+                yield from lines_about(node(thing), {RDFS.seeAlso: _links(link.iri)})
+
+    def _shared(self, results: Sequence[Result]) -> Iterator[Line]:
+        """The paper's own models, its conditions and its tables."""
+        for name, citation in dict.fromkeys((r.model, r.citation) for r in results):
+            if name and not shared_citation(name, citation):
+                model = _model(self._iris, self.paper, name, citation)
+                yield from lines_about(model, {RDF.type: KG.Model, RDFS.label: name})
+        for name, value in dict.fromkeys(pair for r in results for pair in r.conditions.items()):
+            said = {RDF.type: KG.Condition, KG.conditionName: name, KG.conditionValue: value}
+            yield from lines_about(_condition(self.paper, name, value), said)
+        cells = (result.evidence for result in results if result.evidence)
+        for label, caption, box in dict.fromkeys((c.table, c.caption, c.table_box) for c in cells):
+            if table := _table(self.paper, label, caption, box):
+                yield from lines_about(table, {RDF.type: KG.Table, DCTERMS.isPartOf: self._node})
+                yield from lines_about(
+                    table, {RDFS.label: label, KG.caption: caption, KG.box: _box(box)}
+                )
+
+    def _score(self, score: str, result: Result) -> list[Line]:
+        leaderboard, metric = _board(self._iris, result.leaderboard)
+        model = result.model and _model(self._iris, self.paper, result.model, result.citation)
+        properties: dict[str, Any] = {
+            RDF.type: KG.Score,
+            KG.paper: self._node,
+            KG.leaderboard: leaderboard,
+            KG.measuredBy: metric,
+            KG.value: result.value,
+            KG.printed: result.printed,
+            KG.spread: result.spread,
+            KG.unit: result.unit,
+            KG.model: model or None,
+            KG.modelName: result.model,
+            KG.citation: result.citation,
+            KG.role: _WORDS[result.role],
+            KG.kind: _WORDS[result.kind],
+            KG.split: result.split and _WORDS[result.split],
+            KG.condition: [_condition(self.paper, *pair) for pair in result.conditions.items()],
+            KG.conditions: conditions_text(result.conditions),
+            KG.known: result.known,
+            KG.listedAs: listing_text(result.listed_as),
+            KG.confidence: result.confidence,
+            KG.reviewed: result.reviewed,
+            KG.reasons: join_items(result.reasons, LINES),
+            KG.importedFrom: result.imported_from,
+            PROV.hadPrimarySource: _links(result.imported_from),
+            KG.evidence: result.evidence and Node(f"<{score}/evidence>"),
+        }
+        lines = lines_about(f"<{score}>", properties)
+        if result.evidence:
+            lines += self._evidence(f"{score}/evidence", result.evidence)
+            lines += _selectors(f"{score}/evidence", result.evidence, result.printed)
+        return lines
+
+    def _evidence(self, iri: str, cell: Evidence) -> list[Line]:
+        properties: dict[str, Any] = {
+            RDF.type: KG.Evidence,
+            OA.hasSource: self._node,
+            KG.page: cell.page,
+            KG.table: _table(self.paper, cell.table, cell.caption, cell.table_box),
+            KG.row: join_items(cell.row, PATH),
+            KG.column: join_items(cell.column, PATH),
+            KG.box: _box(cell.box),
+            KG.bold: cell.bold,
+            KG.notes: join_items(cell.notes, LINES),
+            KG.sentence: cell.sentence,
+            KG.ocr: cell.ocr or None,
+        }
+        return lines_about(f"<{iri}>", properties)
 
 
-def score_iris(paper: str, record: PaperRecord) -> list[URIRef]:
+def score_iris(paper: str, record: PaperRecord) -> list[str]:
     """One for each result. It depends on the cell, so a corrected score keeps its IRI."""
     seen: Counter[str] = Counter()
-    found = []
+    source, found = import_source(record), []
     for result in record.results:
         if cell := result.evidence:
             place: object = (cell.page, cell.table, cell.row, cell.column, cell.sentence)
         else:
             conditions = sorted(result.conditions.items())
             place = (tuple(result.leaderboard.folded()), result.model, result.split, conditions)
-        key = digest(import_source(record), ascii(place))
+        key = digest(source, ascii(place))
         seen[key] += 1
-        found.append(URIRef(f"{paper}/score/{key}" + (f"-{seen[key]}" if seen[key] > 1 else "")))
+        found.append(f"{paper}/score/{key}" + (f"-{seen[key]}" if seen[key] > 1 else ""))
     return found
 
 
@@ -133,8 +221,21 @@ def paper_url(paper: Paper) -> str | None:
     return paper.url or (f"https://doi.org/{paper.doi}" if paper.doi else None)
 
 
-def _links(*urls: str | None) -> list[URIRef]:
-    return [URIRef(url) for url in urls if url and re.match("https?://", url) and is_iri(url)]
+def paper_label(paper: Paper) -> str:
+    return paper.title or paper.arxiv_id or paper.doi or paper.url or "(no title)"
+
+
+@lru_cache(maxsize=4096)
+def is_web_link(url: str | None) -> bool:
+    return bool(url and re.match("https?://", url) and is_iri(url))
+
+
+def listing_text(listing: Listing | None) -> str | None:
+    return join_items(listing.leaderboard, PARTS) if listing else None
+
+
+def _links(*urls: str | None) -> list[Node]:
+    return [node(url) for url in urls if url and is_web_link(url)]
 
 
 def _issued(text: str | None) -> Literal | None:
@@ -149,14 +250,14 @@ def _issued(text: str | None) -> Literal | None:
 
 
 def _box(box: Box | None) -> str | None:
-    return " ".join(repr(float(edge)) for edge in box) if box else None
+    return " ".join([repr(float(edge)) for edge in box]) if box else None
 
 
-def _paper(node: URIRef, paper: Paper) -> Iterator[Triple]:
-    properties: dict[URIRef, Any] = {
+def _paper(this: Node, paper: Paper) -> list[Line]:
+    properties: dict[str, Any] = {
         RDF.type: KG.Paper,
         DCTERMS.title: paper.title,
-        RDFS.label: paper.title or paper.arxiv_id or paper.doi or paper.url or "(no title)",
+        RDFS.label: paper_label(paper),
         KG.author: paper.authors,
         KG.authorList: join_items(paper.authors, NAMES),
         KG.date: paper.date,
@@ -172,146 +273,41 @@ def _paper(node: URIRef, paper: Paper) -> Iterator[Triple]:
         KG.sha256: paper.sha256,
         KG.matchKey: match_keys(paper),
     }
-    return describe(node, properties)
+    return lines_about(this, properties)
 
 
-def _record(paper: URIRef, part: Part, iris: Iris) -> Iterator[Triple]:
-    record, source = part.stored, import_source(part.received)
-    node = URIRef(f"{paper}/record/" + ("extracted" if source is None else f"from/{slug(source)}"))
-    run = URIRef(f"{node}/run") if record.run else None
-    yield from describe(
-        node,
-        {
-            RDF.type: KG.Record,
-            KG.about: paper,
-            KG.source: record.source,
-            KG.warnings: join_items(record.warnings, LINES),
-            KG.usesEntry: [iris.entry(entry) for entry in record.catalog],
-            KG.asReceived: difference(part.received, record),
-            PROV.wasGeneratedBy: run,
-        },
-    )
-    if run and record.run:
-        software, model = record.run.software, record.run.model
-        yield from describe(run, {RDF.type: KG.Run, KG.software: software, KG.modelDigest: model})
-        yield from describe(run, {PROV.used: paper, PROV.endedAtTime: part.time})
-    for position, board in enumerate(record.leaderboards):
-        entry, leaderboard = URIRef(f"{node}/board/{position}"), iris.leaderboard(board.leaderboard)
-        yield from describe(paper, {KG.competesOn: leaderboard})
-        yield node, KG.hasParticipation, entry
-        yield from describe(entry, {RDF.type: KG.Participation, KG.participatesIn: leaderboard})
-        yield from describe(
-            entry, {KG.known: board.known, KG.confidence: board.confidence, KG.position: position}
-        )
-    yield from _links_elsewhere(node, paper, record, iris)
-    scores = score_iris(paper, record)
-    for position, (score, result) in enumerate(zip(scores, record.results, strict=True)):
-        yield node, KG.hasScore, score
-        yield from describe(score, {KG.paper: paper, KG.position: position})
-        yield from _score(score, paper, result, iris)
+@lru_cache(maxsize=4096)
+def _board(iris: Iris, name: LeaderboardName) -> tuple[Node, Node]:
+    return node(iris.leaderboard(name)), node(iris.metric(name.metric))
 
 
-def _links_elsewhere(
-    record_node: URIRef, paper: URIRef, record: PaperRecord, iris: Iris
-) -> Iterator[Triple]:
-    for position, link in enumerate(record.links):
-        node = URIRef(f"{record_node}/link/{position}")
-        yield record_node, KG.hasLink, node
-        yield from describe(node, {RDF.type: KG.Link, KG.position: position})
-        yield from describe(
-            node, {KG.linkKind: link.kind, KG.linkName: link.name, KG.url: link.iri}
-        )
-        if link.kind == "model":
-            citations = [r.citation for r in record.results if r.model == link.name]
-            things = [_model_iri(paper, link.name, citation, iris) for citation in citations]
-        else:
-            things = [paper if link.kind == "paper" else getattr(iris, link.kind)(link.name)]
-        for thing in things:
-            yield from describe(thing, {RDFS.seeAlso: _links(link.iri)})
+@lru_cache(maxsize=1024)
+def _model(iris: Iris, paper: str, name: str, citation: str | None) -> Node:
+    return node(iris.model(paper, name, citation))
 
 
-def _score(node: URIRef, paper: URIRef, result: Result, iris: Iris) -> Iterator[Triple]:
-    properties: dict[URIRef, Any] = {
-        RDF.type: KG.Score,
-        KG.leaderboard: iris.leaderboard(result.leaderboard),
-        KG.measuredBy: iris.metric(result.metric),
-        KG.value: result.value,
-        KG.printed: result.printed,
-        KG.spread: result.spread,
-        KG.unit: result.unit,
-        KG.modelName: result.model,
-        KG.citation: result.citation,
-        KG.role: ROLES[result.role],
-        KG.kind: KINDS[result.kind],
-        KG.split: SPLITS[result.split] if result.split else None,
-        KG.conditions: conditions_text(result.conditions),
-        KG.known: result.known,
-        KG.confidence: result.confidence,
-        KG.reviewed: result.reviewed,
-        KG.reasons: join_items(result.reasons, LINES),
-        KG.importedFrom: result.imported_from,
-        PROV.hadPrimarySource: _links(result.imported_from),
-    }
-    yield from describe(node, properties)
-    if result.model:
-        model = _model_iri(paper, result.model, result.citation, iris)
-        yield node, KG.model, model
-        if not shared_citation(result.model, result.citation):
-            yield from describe(model, {RDF.type: KG.Model, RDFS.label: result.model})
-    for name, value in result.conditions.items():
-        condition = URIRef(f"{paper}/condition/{digest(ascii((name, value)))}")
-        yield node, KG.condition, condition
-        yield from describe(
-            condition, {RDF.type: KG.Condition, KG.conditionName: name, KG.conditionValue: value}
-        )
-    if result.evidence:
-        evidence = URIRef(f"{node}/evidence")
-        yield node, KG.evidence, evidence
-        yield from _evidence(evidence, paper, result.evidence)
-        yield from _selectors(evidence, result.evidence, result.printed)
-
-
-def _model_iri(paper: URIRef, name: str, citation: str | None, iris: Iris) -> URIRef:
-    if shared := shared_citation(name, citation):
-        return iris.shared_model(name, shared)
-    return URIRef(f"{paper}/model/{slug(name)}" + (f"/{slug(citation)}" if citation else ""))
-
-
-def _evidence(node: URIRef, paper: URIRef, cell: Evidence) -> Iterator[Triple]:
-    properties: dict[URIRef, Any] = {
-        RDF.type: KG.Evidence,
-        OA.hasSource: paper,
-        KG.page: cell.page,
-        KG.row: join_items(cell.row, PATH),
-        KG.column: join_items(cell.column, PATH),
-        KG.box: _box(cell.box),
-        KG.bold: cell.bold,
-        KG.ocr: cell.ocr or None,
-        KG.notes: join_items(cell.notes, LINES),
-        KG.sentence: cell.sentence,
-    }
-    yield from describe(node, properties)
-    if (cell.table, cell.caption, cell.table_box) != (None, None, None):
-        table = _table(paper, cell.table, cell.caption, _box(cell.table_box))
-        yield node, KG.table, table[0][0]
-        yield from table
+@lru_cache(maxsize=1024)
+def _condition(paper: str, name: str, value: str) -> Node:
+    return Node(f"<{paper}/condition/{digest(ascii((name, value)))}>")
 
 
 @lru_cache(maxsize=64)
-def _table(paper: URIRef, *about: str | None) -> list[Triple]:
-    properties: dict[URIRef, Any] = {RDF.type: KG.Table, DCTERMS.isPartOf: paper}
-    properties.update(zip((RDFS.label, KG.caption, KG.box), about, strict=True))
-    return list(describe(URIRef(f"{paper}/table/{digest(ascii(about))}"), properties))
+def _table(paper: str, label: str | None, caption: str | None, box: Box | None) -> Node | None:
+    if (about := (label, caption, _box(box))) == (None, None, None):
+        return None
+    return Node(f"<{paper}/table/{digest(ascii(about))}>")
 
 
-def _selectors(evidence: URIRef, cell: Evidence, printed: str) -> Iterator[Triple]:
+def _selectors(evidence: str, cell: Evidence, printed: str) -> list[Line]:
     """The same place in the terms of Web Annotation: a page, refined by the quoted text."""
-    quote = URIRef(f"{evidence}/quote")
-    yield from describe(quote, {RDF.type: OA.TextQuoteSelector, OA.exact: printed})
+    quote, page = Node(f"<{evidence}/quote>"), Node(f"<{evidence}/page>")
+    lines = lines_about(quote, {RDF.type: OA.TextQuoteSelector, OA.exact: printed})
     if cell.page is None:
-        yield evidence, OA.hasSelector, quote
-        return
-    page = URIRef(f"{evidence}/page")
-    yield evidence, OA.hasSelector, page
-    yield from describe(page, {RDF.type: OA.FragmentSelector, RDF.value: f"page={cell.page}"})
-    yield from describe(page, {DCTERMS.conformsTo: PDF_FRAGMENTS, OA.refinedBy: quote})
+        return [*lines, f"<{evidence}> {OA.hasSelector} {quote}"]
+    properties = {
+        RDF.type: OA.FragmentSelector,
+        RDF.value: f"page={cell.page}",
+        DCTERMS.conformsTo: _PDF_FRAGMENTS,
+        OA.refinedBy: quote,
+    }
+    return [*lines, f"<{evidence}> {OA.hasSelector} {page}", *lines_about(page, properties)]

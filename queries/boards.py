@@ -1,24 +1,27 @@
-"""Chooses the ranking that a dataset, task and metric stand for, and finds its neighbours."""
+"""A store's leaderboards, and those that a dataset, task and metric stand for."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
-
-from rdflib import URIRef
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from kg.ontology.errors import KgError
-from kg.ontology.identity import loose
-from kg.ontology.iris import Iris
-from kg.ontology.namespaces import KG, RDFS, SKOS
+from kg.ontology.iris import fold
 from kg.ontology.records import Direction, LeaderboardName, Split
-from kg.ontology.store import Store
-from kg.ontology.terms import term_text, to_term
+from kg.ontology.registry import Ranking, name_key
+from kg.queries.index import Index
 from kg.queries.names import resolve, stored_names
 
-PREFIXES = (
-    f"PREFIX kg: <{KG.namespace}> PREFIX rdfs: <{RDFS.namespace}> PREFIX skos: <{SKOS.namespace}>\n"
-)
 MAX_NEIGHBOURS = 40
+
+_BOARDS = """
+SELECT b.path, t.name, d.name, m.name, b.head, b.direction, b.split, m.aliases, b.ranking, b.family,
+       b.data, b.is_complement, b.has_one_split, s.papers, s.results, s.known, b.id, b.stamp
+FROM boards b
+CROSS JOIN names t ON t.kind = 'task' AND t.key = b.task
+CROSS JOIN names d ON d.kind = 'dataset' AND d.key = b.dataset
+CROSS JOIN names m ON m.kind = 'metric' AND m.key = b.metric
+LEFT JOIN things s ON s.kind = 'leaderboard' AND s.key = b.ranking
+"""
 
 
 class NoRankingError(KgError):
@@ -30,119 +33,183 @@ class Board:
     iri: str
     name: LeaderboardName
     ranking: str
-    """The IRI of the leaderboard whose ranking it shares; most often its own."""
+    """The IRI of the leaderboard that stands for its ranking; most often its own."""
     direction: Direction | None
     split: Split
-    metric_aliases: frozenset[str] = frozenset()
+    metric_aliases: frozenset[str]
+    ranking_id: str
+    family: str
+    data: str
+    is_complement: bool
+    has_one_split: bool
+    papers: int
+    """How many stand in its ranking by default."""
+    results: int
+    """Of all the leaderboards of its ranking."""
+    is_new: bool
+    """Whether no catalogue has its ranking."""
+    row: int = field(compare=False)
+    stamp: int | None = field(compare=False)
+
+    @property
+    def is_head(self) -> bool:
+        return self.iri == self.ranking
+
+    def split_of(self, stated: Split | None) -> Split:
+        """The split in whose ranking a result on this leaderboard stands."""
+        if stated is None or (self.has_one_split and stated != "train"):
+            return self.split
+        return stated
 
 
-def boards_where(store: Store, iris: Iris, pattern: str) -> list[Board]:
-    """The leaderboards that a pattern over the catalogue graph binds to ?board."""
-    answer = store.query(f"""{PREFIXES}
-        SELECT DISTINCT ?board ?ranking ?direction ?split ?task ?dataset ?metric ?alias WHERE {{
-          GRAPH {term_text(iris.catalog_graph)} {{
-            {pattern}
-            ?board kg:ranking ?ranking ; kg:direction ?direction ; kg:rankedSplit ?split ;
-                   kg:task ?t ; kg:dataset ?d ; kg:metric ?m .
-            ?t rdfs:label ?task . ?d rdfs:label ?dataset . ?m rdfs:label ?metric .
-            OPTIONAL {{ ?m skos:altLabel ?alias }}
-          }}
-        }}""")
-    grouped: dict[str, list[dict[str, Any]]] = {}
-    for row in answer.rows:
-        grouped.setdefault(row["board"], []).append(row)
-    boards = [
+def boards_where(index: Index, condition: str = "1", *values: object) -> list[Board]:
+    """The condition is SQL, over the table `boards` as b."""
+    base = index.iris.base
+    boards = (
         Board(
-            iri,
-            LeaderboardName(rows[0]["task"], rows[0]["dataset"], rows[0]["metric"]),
-            rows[0]["ranking"],
-            rows[0]["direction"],
-            rows[0]["split"],
-            frozenset(row["alias"] for row in rows if row["alias"]),
+            base + r[0], LeaderboardName(*r[1:4]), base + r[4], r[5], r[6],
+            frozenset(json.loads(r[7])), r[8], r[9], r[10], bool(r[11]), bool(r[12]),
+            r[13] or 0, r[14] or 0, not r[15], r[16], r[17],
         )
-        for iri, rows in grouped.items()
-    ]
+        for r in index.rows(f"{_BOARDS} WHERE {condition}", *values)
+    )  # fmt: skip
     return sorted(boards, key=lambda board: board.name)
 
 
-def boards_of_dataset(store: Store, iris: Iris, dataset: str) -> list[Board]:
+def board_at(index: Index, iri: str) -> Board | None:
+    return next(iter(boards_where(index, "b.path = ?", iri.removeprefix(index.iris.base))), None)
+
+
+def members(index: Index, rankings: Iterable[str]) -> list[Board]:
+    """The leaderboards of the rankings with these ids."""
+    return boards_where(index, "b.ranking IN ?", list(rankings))
+
+
+def heads(index: Index, condition: str = "1", *values: object) -> list[Board]:
+    """One for each ranking with results that has a leaderboard which fits, the fullest first."""
+    among = f"b.path IN (SELECT head FROM boards b WHERE {condition}) AND s.results > 0"
+    return sorted(boards_where(index, among, *values), key=lambda board: -board.papers)
+
+
+def heads_on(index: Index, dataset: str) -> list[Board]:
+    """Those of a dataset under this very name, and of its parts and splits."""
+    fits = "(b.dataset_key = ? AND b.dataset = ?) OR b.benchmark = ?"
+    return heads(index, fits, name_key(dataset), fold(dataset), fold(dataset))
+
+
+def meant(index: Index, dataset: str) -> Ranking:
+    """What the registry makes of a dataset's name, whatever the metric."""
+    return index.registry.ranking_of(LeaderboardName("", dataset, ""))
+
+
+def boards_of_dataset(index: Index, dataset: str) -> list[Board]:
+    """The rankings that a name may mean. Those of another split if it has none on its own."""
+
     def on(name: str) -> list[Board]:
-        key = term_text(to_term(loose(name) or name))
-        return boards_where(store, iris, f"?d kg:looseName {key} .")
+        ranking = meant(index, name)
+        sql = "SELECT ranking FROM boards WHERE dataset_key = ? OR data = ?"
+        found = index.column(sql, name_key(name), ranking.data)
+        if not found and ranking.split != ranking.usual_split:
+            found = index.column(sql, None, ranking.on_split(ranking.usual_split).data)
+        return members(index, found)
 
     if boards := on(dataset):
         return boards
-    name = resolve("dataset", dataset, stored_names(store, "dataset"))
-    if boards := on(name):
-        return boards
-    # A dataset that only has subsets: the error lists them.
-    others = {key: value for key, value in stored_names(store, "dataset").items() if key != name}
-    return on(resolve("dataset", dataset, others, "with a leaderboard of its own"))
+    suggested = [boards for d in index.registry.suggested_by(dataset) if (boards := on(d.name))]
+    if len(suggested) == 1:
+        return suggested[0]
+    return on(resolve("dataset", dataset, stored_names(index, "dataset")))
 
 
 def narrow(
-    boards: Sequence[Board], task: str | None, metric: str | None, where: str | None = None
+    index: Index,
+    boards: Sequence[Board],
+    task: str | None,
+    metric: str | None,
+    where: str | None = None,
 ) -> list[Board]:
     where = where or (f"on {boards[0].name.dataset}" if boards else "in the store")
+    registry = index.registry
+    if task is not None:
+        tasks = {board.name.task: () for board in boards}
+        known = registry.task(task)
+        alike = {name for name in tasks if known and registry.task(name) is known}
+        alike = alike or {resolve("task", task, tasks, where)}
+        kept = {b.ranking for b in boards if name_key(b.name.task) in map(name_key, alike)}
+        boards = [board for board in boards if board.ranking in kept]
+    return list(boards) if metric is None else _measuring(index, boards, metric, where)
+
+
+def _measuring(index: Index, boards: Sequence[Board], metric: str, where: str) -> list[Board]:
+    """By the very name, else by the ranking that it leads to, else by ever looser likeness."""
+    registry = index.registry
+
+    def asked(board: Board) -> LeaderboardName:
+        return board.name._replace(metric=metric)
 
     def rankings(name: str) -> frozenset[str]:
         return frozenset(board.ranking for board in boards if board.name.metric == name)
 
-    if task is not None:
-        task = resolve("task", task, {board.name.task: () for board in boards}, where)
-        kept = {board.ranking for board in boards if board.name.task == task}
-        boards = [board for board in boards if board.ranking in kept]
-    if metric is not None:
-        metrics = {board.name.metric: board.metric_aliases for board in boards}
-        metric = resolve("metric", metric, metrics, where, rankings)
-        boards = [board for board in boards if board.name.metric == metric]
-    return list(boards)
+    named = {board.ranking for board in boards if fold(board.name.metric) == fold(metric)}
+    led_to = {b.ranking for b in boards if registry.ranking_of(asked(b)).id == b.ranking_id}
+    if found := [board for board in boards if board.ranking in named | led_to]:
+        like = {b for b in found if b.is_complement == registry.is_complement(asked(b))}
+        served = {board.ranking for board in like}
+        return [board for board in found if board in like or board.ranking not in served]
+    metrics = {board.name.metric: board.metric_aliases for board in boards}
+    chosen = resolve("metric", metric, metrics, where, rankings)
+    return [board for board in boards if board.name.metric == chosen]
 
 
-def paper_counts(store: Store, ranking: str | None = None) -> dict[str, int]:
-    """How many papers stand in one ranking by default, or in each. Empty ones are left out."""
-    only = f"?board kg:ranking {term_text(URIRef(ranking))} ." if ranking else ""
-    answer = store.query(f"""{PREFIXES}
-        SELECT ?ranking (COUNT(DISTINCT ?paper) AS ?papers) WHERE {{
-          GRAPH ?c {{ {only} ?board kg:ranking ?ranking ; kg:rankedSplit ?rankedSplit }}
-          GRAPH ?g {{
-            ?score kg:leaderboard ?board ; kg:paper ?paper ; kg:role ?role ; kg:kind ?kind
-          }}
-          OPTIONAL {{ GRAPH ?g {{ ?score kg:split ?split }} }}
-          FILTER (?role IN (kg:Own, kg:Evaluated) && ?kind != kg:Difference)
-          FILTER (!BOUND(?split) || ?split = ?rankedSplit)
-        }} GROUP BY ?ranking""")
-    return {row["ranking"]: row["papers"] for row in answer.rows if row["papers"]}
-
-
-def busiest(store: Store, iris: Iris, task: str | None, metric: str | None) -> Board:
-    """Of all datasets, the leaderboard whose ranking has the most papers."""
-    counts = paper_counts(store)
-    filled = [board for board in boards_where(store, iris, "") if board.ranking in counts]
-    if not filled:
-        raise NoRankingError("no paper in the store has a result of its own to rank")
-    return min(
-        narrow(filled, task, metric, "in the store"),
-        key=lambda b: (-counts[b.ranking], b.direction is None, b.iri != b.ranking),
+def chosen_boards(
+    index: Index, dataset: str | None, task: str | None, metric: str | None
+) -> list[Board]:
+    """Those that fit the names. First comes that of the ranking with the most papers."""
+    first = None
+    if dataset is None:
+        first = busiest(index, task, metric)
+        dataset = first.name.dataset
+        task, metric = task and first.name.task, metric and first.name.metric
+    data = meant(index, dataset).data
+    return sorted(
+        narrow(index, boards_of_dataset(index, dataset), task, metric),
+        key=lambda board: (
+            board != first,
+            not board.papers,
+            board.data != data,
+            -board.papers,
+            metric is None and board.is_complement,
+            fold(board.name.dataset) != fold(dataset),
+            metric is not None and fold(board.name.metric) != fold(metric),
+            task is not None and name_key(board.name.task) != name_key(task),
+            not board.is_head,
+        ),
     )
 
 
-def sibling_datasets(store: Store, iris: Iris, dataset: str) -> list[str]:
-    """Those whose name goes on where this one's ends, or the reverse, and its subsets or whole."""
-    node, name = term_text(iris.dataset(dataset)), term_text(to_term(dataset.lower()))
-    answer = store.query(f"""{PREFIXES}
-        SELECT DISTINCT ?name ?linked WHERE {{
-          GRAPH {term_text(iris.catalog_graph)} {{
-            {{ ?d a kg:Dataset ; rdfs:label ?name .
-               FILTER (STRSTARTS(LCASE(?name), {name}) || STRSTARTS({name}, LCASE(?name))) }}
-            UNION {{ ?d kg:subsetOf {node} ; rdfs:label ?name ; a ?linked }}
-            UNION {{ {node} kg:subsetOf ?d . ?d rdfs:label ?name ; a ?linked }}
-          }}
-        }}""")
-    found = {row["name"] for row in answer.rows if row["linked"] or _extends(row["name"], dataset)}
-    return sorted(name for name in found if loose(name) != loose(dataset))[:MAX_NEIGHBOURS]
+def busiest(index: Index, task: str | None = None, metric: str | None = None) -> Board:
+    """Of all datasets, the leaderboard whose ranking has the most papers."""
+    most = index.value("SELECT MAX(papers) FROM things WHERE kind = 'leaderboard' AND results")
+    if not most:
+        raise NoRankingError("no paper in the store has a result of its own to rank")
+    least = most if task is None and metric is None else 1
+    among = "b.ranking IN (SELECT key FROM things WHERE kind = 'leaderboard' AND papers >= ?)"
+    fitting = narrow(index, boards_where(index, among, least), task, metric, "in the store")
+    return min(fitting, key=lambda b: (-b.papers, b.direction is None, not b.is_head))
 
 
-def _extends(one: str, other: str) -> bool:
-    shorter, longer = sorted((one, other), key=len)
-    return not longer[len(shorter) : len(shorter) + 1].isalnum()
+def sibling_datasets(index: Index, board: Board) -> list[str]:
+    """The other splits, parts and protocols of its benchmark, and its whole or its parts."""
+    dataset = fold(board.name.dataset)
+    related = index.column(
+        "SELECT key FROM names WHERE kind = 'dataset' AND broader = ?1 "
+        "UNION SELECT broader FROM names WHERE kind = 'dataset' AND key = ?1 AND broader NOT NULL",
+        dataset,
+    )
+    found = heads(
+        index,
+        "b.benchmark = (SELECT benchmark FROM boards WHERE id = ?) OR b.dataset_key IN ?",
+        *(board.row, list(map(name_key, related))),
+    )
+    others = {head.name.dataset for head in found if head.data != board.data}
+    return sorted(name for name in others if fold(name) != dataset)[:MAX_NEIGHBOURS]

@@ -18,10 +18,10 @@ from importlib.resources import files
 from rdflib import Literal, URIRef
 
 from kg.ontology.errors import UsageError
-from kg.ontology.iris import Iris
-from kg.ontology.store import Store
+from kg.ontology.registry import name_key
 from kg.ontology.terms import Term, is_iri, term_text, to_term
-from kg.queries.boards import boards_of_dataset, narrow
+from kg.queries.boards import chosen_boards
+from kg.queries.index import Index
 from kg.queries.names import resolve, stored_names
 
 _PARAMETER = re.compile(r"# param (\w+) \((\w+)\) (\"[^\"]*\"|\S+): (.*)")
@@ -90,26 +90,29 @@ def canned_query(name: str) -> CannedQuery:
     return queries[key]
 
 
-def bound_text(store: Store, iris: Iris, query: CannedQuery, values: Mapping[str, object]) -> str:
+def bound_text(index: Index, query: CannedQuery, values: Mapping[str, object]) -> str:
     """A paper is given as its IRI; other names are looked up in the store."""
     query.check(values)
-    terms = _board_terms(store, iris, values) if {"dataset", "metric"} <= values.keys() else {}
+    terms = _board_terms(index, values) if {"dataset", "metric"} <= values.keys() else {}
     given = (p for p in query.parameters if p.name in values and p.name not in terms)
-    return query.bind({**terms, **{p.name: _term(store, p, values[p.name]) for p in given}})
+    return query.bind({**terms, **{p.name: _term(index, p, values[p.name]) for p in given}})
 
 
-def _board_terms(store: Store, iris: Iris, values: Mapping[str, object]) -> dict[str, Term]:
+def _board_terms(index: Index, values: Mapping[str, object]) -> dict[str, Term]:
     """The names are matched together, since "F1" on one dataset is "F1 score" on another."""
     task = str(values["task"]) if "task" in values else None
-    on_dataset = boards_of_dataset(store, iris, str(values["dataset"]))
-    name = narrow(on_dataset, task, str(values["metric"]))[0].name
+    name = chosen_boards(index, str(values["dataset"]), task, str(values["metric"]))[0].name
     return {part: Literal(text) for part, text in name._asdict().items() if part in values}
 
 
-def _term(store: Store, parameter: Parameter, value: object) -> Term:
+def _term(index: Index, parameter: Parameter, value: object) -> Term:
     text = str(value)
-    if parameter.kind in ("task", "dataset", "metric"):
-        return Literal(resolve(parameter.kind, text, stored_names(store, parameter.kind)))
+    if parameter.kind == "dataset":
+        found = chosen_boards(index, text, None, None)
+        own = (board for board in found if name_key(board.name.dataset) == name_key(text))
+        return Literal(next(own, found[0]).name.dataset)
+    if parameter.kind in ("task", "metric"):
+        return Literal(resolve(parameter.kind, text, stored_names(index, parameter.kind)))
     if parameter.kind in ("iri", "paper"):
         if not is_iri(text := text.strip("<>")):
             raise UsageError(f'{parameter.name} must be an IRI, which "{text}" is not')

@@ -1,4 +1,4 @@
-"""A ranking: one direction, one scale, one split, and each model's best result."""
+"""The one module that ranks: one direction, one scale, one split, and each model's best result."""
 
 import calendar
 import re
@@ -7,49 +7,29 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from decimal import Decimal
-from typing import Any
-
-from rdflib import URIRef
+from typing import Any, NamedTuple
 
 from kg.ontology.conditions import parse_conditions
 from kg.ontology.errors import UsageError
-from kg.ontology.iris import Iris, fold
-from kg.ontology.namespaces import DCTERMS, SPLITS
+from kg.ontology.iris import fold
+from kg.ontology.namespaces import SPLITS
 from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Direction, Kind, LeaderboardName, Role, Split
-from kg.ontology.store import Answer, Store
-from kg.ontology.terms import split_items, term_text
+from kg.ontology.registry import name_key
+from kg.ontology.registry.splits import named_split
+from kg.ontology.scales import comparable
+from kg.ontology.terms import split_items
+from kg.ontology.to_rdf import LINES, is_web_link
 from kg.queries import boards
-from kg.queries.boards import PREFIXES, Board
-from kg.queries.scale import on_one_scale
+from kg.queries.boards import Board
+from kg.queries.index import Index
+from kg.queries.index.rows import model_key
 
-_SCORES = f"""{PREFIXES}PREFIX dcterms: <{DCTERMS.namespace}>
-SELECT DISTINCT * WHERE {{
-  GRAPH ?g {{
-    ?score_iri kg:leaderboard %s ; kg:value ?value ; kg:printed ?printed ; kg:role ?role ;
-               kg:kind ?kind ; kg:reviewed ?reviewed ; kg:paper ?paper_iri .
-    ?paper_iri rdfs:label ?paper .
-    OPTIONAL {{ ?score_iri kg:model ?model_iri }}
-    OPTIONAL {{ ?score_iri kg:modelName ?model }}
-    OPTIONAL {{ ?score_iri kg:spread ?spread }}
-    OPTIONAL {{ ?score_iri kg:unit ?unit }}
-    OPTIONAL {{ ?score_iri kg:split ?split }}
-    OPTIONAL {{ ?score_iri kg:conditions ?conditions }}
-    OPTIONAL {{ ?score_iri kg:citation ?citation }}
-    OPTIONAL {{ ?score_iri kg:confidence ?confidence }}
-    OPTIONAL {{ ?score_iri kg:importedFrom ?imported_from }}
-    # One triple in each OPTIONAL, or Oxigraph scans the store. ?cell and ?grid are always bound.
-    OPTIONAL {{ ?score_iri kg:evidence ?anyCell }}
-    BIND (COALESCE(?anyCell, kg:Evidence) AS ?cell)
-    OPTIONAL {{ ?cell kg:page ?page }}
-    OPTIONAL {{ ?cell kg:table ?anyGrid }}
-    BIND (COALESCE(?anyGrid, kg:Table) AS ?grid)
-    OPTIONAL {{ ?grid rdfs:label ?table }}
-    OPTIONAL {{ ?paper_iri kg:date ?date }}
-    OPTIONAL {{ ?paper_iri kg:webPage ?url }}
-    OPTIONAL {{ ?paper_iri kg:codeList ?code }}
-  }}
-}}"""
+_SCORES = """
+SELECT board, score, model, model_iri, value, printed, spread, unit, conditions, split, role, kind,
+       citation, page, "table", imported_from, confidence, reviewed, iri, title, date, url, code
+FROM results JOIN papers ON id = paper
+"""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +54,7 @@ class RankedRow:
     confidence: float | None
     reviewed: bool
     rescaled: bool = False
-    """The graph has it as a share among percentages, or in another unit than the others."""
+    """The graph has it on another scale or in another unit than the others, or as an error."""
     url: str | None
     code_urls: tuple[str, ...]
     score_iri: str
@@ -118,7 +98,7 @@ class Ranking:
     split: Split
     rows: list[RankedRow]
     merged: tuple[LeaderboardName, ...] = ()
-    """The near-duplicate leaderboards whose results are among the rows."""
+    """The other leaderboards whose results are among the rows."""
     alternatives: tuple[LeaderboardName, ...] = ()
     """Other rankings on the dataset that fit the request, which had fewer papers."""
     siblings: tuple[str, ...] = ()
@@ -126,6 +106,9 @@ class Ranking:
     left_out: dict[str, int] = field(default_factory=dict)
     """How many results are not among the rows, by reason."""
     incomplete: str | None = None
+    """Always None, since the index is built only from whole answers."""
+    id: str | None = None
+    """As the `ranking` of its results."""
 
     def __iter__(self) -> Iterator[RankedRow]:
         return iter(self.rows)
@@ -141,113 +124,167 @@ class Ranking:
         return [{**asdict(row), **name} for row in self.rows]
 
 
+class Scored(NamedTuple):
+    """A result on the scale of a ranking's family."""
+
+    row: RankedRow
+    board: Board
+    split: Split
+    """The one in whose ranking it stands."""
+
+
 def leaderboard(
-    store: Store,
-    iris: Iris,
+    index: Index,
     dataset: str | None = None,
     task: str | None = None,
     metric: str | None = None,
     selection: Selection | None = None,
 ) -> Ranking:
     """Where several rankings fit, gives the one with the most papers and names the others."""
-    first = None
-    if dataset is None:
-        first = boards.busiest(store, iris, task, metric)
-        dataset = first.name.dataset
-        task, metric = task and first.name.task, metric and first.name.metric
-    fitting = boards.narrow(boards.boards_of_dataset(store, iris, dataset), task, metric)
-    counts: dict[str, int] = {}
-    if len(rankings := {board.ranking for board in fitting}) > 1:
-        for ranking in rankings:
-            counts |= boards.paper_counts(store, ranking)
-    fitting.sort(
-        key=lambda board: (
-            board != first,
-            -counts.get(board.ranking, 0),
-            fold(board.name.dataset) != fold(dataset),
-            board.iri != board.ranking,
-        )
+    fitting, selection = (
+        boards.chosen_boards(index, dataset, task, metric),
+        selection or Selection(),
     )
     chosen, others = fitting[0], {board.ranking: board.name for board in reversed(fitting)}
+    if dataset and not selection.split:
+        selection = replace(selection, split=_split_meant(index, dataset, chosen))
     return replace(
-        ranking_of(store, iris, chosen, selection or Selection()),
+        ranking_of(index, chosen, selection),
         alternatives=tuple(
             b.name
             for b in fitting[1:]
             if b.ranking != chosen.ranking and others[b.ranking] == b.name
         ),
-        siblings=tuple(boards.sibling_datasets(store, iris, chosen.name.dataset)),
+        siblings=tuple(boards.sibling_datasets(index, chosen)),
     )
 
 
-def ranking_of(store: Store, iris: Iris, board: Board, selection: Selection) -> Ranking:
-    sharing = f"?board kg:ranking {term_text(URIRef(board.ranking))} ."
-    members = sorted(boards.boards_where(store, iris, sharing), key=lambda b: b.iri != board.iri)
-    answers = [store.query(_SCORES % term_text(URIRef(member.iri))) for member in members]
-    rows = _on_one_scale(_each_cell_once(answers), board)
-    direction, split = selection.direction or board.direction, selection.split or board.split
+def _split_meant(index: Index, dataset: str, board: Board) -> Split | None:
+    """Where that is not the split of the leaderboard that was found for the name."""
+    asked = boards.meant(index, dataset)
+    if asked.split != asked.usual_split:
+        is_other = board.split == asked.usual_split
+        return (
+            asked.split if is_other and name_key(dataset) != name_key(board.name.dataset) else None
+        )
+    if board.split == "dev" and not (board.has_one_split or named_split(board.name)):
+        # In format 1 a name without a split stood for the test split, and its results say so.
+        on_test = index.value(
+            "SELECT COUNT(DISTINCT paper) FROM results WHERE board = ? AND split = 'test'",
+            board.row,
+        )
+        return "test" if on_test and on_test >= board.papers else None
+    return None
+
+
+def ranking_of(index: Index, board: Board, selection: Selection | None = None) -> Ranking:
+    """In the terms of this leaderboard: as errors, if it names an error."""
+    return ranked(board, family_scores(index, board), selection or Selection())
+
+
+def ranked(board: Board, scores: Sequence[Scored], selection: Selection) -> Ranking:
+    direction, split = selection.direction or board.direction, board.split_of(selection.split)
     left_out: Counter[str] = Counter()
-    for reason, keeps in _filters(selection, split, board.split):
+    measured = [each for each in scores if each.row.kind != "difference"]
+    on_split = [each for each in measured if each.split == split]
+    left_out.update(difference=len(scores) - len(measured), split=len(measured) - len(on_split))
+    rows = [each.row for each in on_split]
+    for reason, keeps in _filters(selection):
         left_out[reason] = len(rows) - len(rows := [row for row in rows if keeps(row)])
     rows.sort(key=lambda row: _order(row, direction))
     if not selection.all_rows:
         left_out["further"] = len(rows) - len(rows := _best_of_each_model(rows, direction))
+    rows = rows[: selection.limit]
+    data, _, measure = board.ranking_id.split("/", 2)
     return Ranking(
         **board.name._asdict(),
+        id=f"{data}/{split}/{measure}",
         iri=board.ranking,
         direction=direction,
         split=split,
-        rows=(_with_ranks(rows) if direction else rows)[: selection.limit],
-        merged=tuple(
-            member.name
-            for member, answer in zip(members, answers, strict=True)
-            if answer.bindings and member.iri != board.iri
-        ),
+        rows=_with_ranks(rows) if direction else rows,
+        merged=tuple(sorted({each.board.name for each in on_split} - {board.name})),
         left_out=dict(+left_out),
-        incomplete=next((answer.incomplete for answer in answers if answer.incomplete), None),
     )
 
 
-def _each_cell_once(answers: Sequence[Answer]) -> list[RankedRow]:
-    """A cell may be a result on several of the leaderboards that share a ranking."""
-
-    def cell(row: RankedRow) -> object:
-        place = (row.paper_iri, row.imported_from, row.page, row.table)
-        return *place, row.model, row.printed, row.split, row.role, repr(row.conditions)
-
-    rows: list[RankedRow] = []
-    for answer in answers:
-        seen = set(map(cell, rows))
-        rows += [row for row in map(_row, answer.rows) if cell(row) not in seen]
-    return rows
-
-
-def _row(found: dict[str, Any]) -> RankedRow:
-    values = {name: found.get(name) for name in RankedRow.__dataclass_fields__}
-    values.update(
-        value=Decimal(found["value"]),
-        confidence=None if found["confidence"] is None else float(found["confidence"]),
-        conditions=parse_conditions(found["conditions"]),
-        code_urls=split_items(found["code"], "\n"),
-        rescaled=False,
+def family_scores(index: Index, board: Board) -> list[Scored]:
+    """The results of a leaderboard's ranking and of its other splits, each cell once."""
+    family = {
+        member.row: member for member in boards.boards_where(index, "b.family = ?", board.family)
+    }
+    found = index.rows(f"{_SCORES} WHERE board IN ?", list(family))
+    found.sort(key=lambda row: (row[0] != board.row, family[row[0]].name))
+    owners: dict[object, Board] = {}
+    scores = []
+    for values in found:
+        member, row = family[values[0]], _row(values, index.iris.base)
+        split = member.split_of(row.split)
+        # A cell may be a result on several of the leaderboards that share a ranking.
+        place = (row.paper_iri, row.imported_from, row.page, row.table, row.model, row.printed)
+        if owners.setdefault((*place, split, row.role, values[8]), member) is member:
+            scores.append(Scored(row, member, split))
+    rows = comparable(
+        index.registry.ranking_of(board.name).metric,
+        [each.row for each in scores],
+        [(each.row.paper_iri, each.row.imported_from) for each in scores],
+        [each.board.is_complement for each in scores],
+        as_errors=board.is_complement,
     )
-    return RankedRow(**values)  # type: ignore[arg-type]
+    return [
+        each if row is each.row else each._replace(row=_amended(row, rescaled=True))
+        for row, each in zip(rows, scores, strict=True)
+    ]
 
 
-def _on_one_scale(rows: list[RankedRow], board: Board) -> list[RankedRow]:
-    reporters = [(row.paper_iri, row.imported_from) for row in rows]
-    scaled = zip(on_one_scale(board.name.metric, rows, reporters), rows, strict=True)
-    return [row if row is given else replace(row, rescaled=True) for row, given in scaled]
+def model_scores(index: Index, name: str) -> list[Scored]:
+    """The results of all models of this name, as their own leaderboards have them."""
+    found = index.rows(f"{_SCORES} WHERE model_key = ?", model_key(name))
+    named = {b.row: b for b in boards.boards_where(index, "b.id IN ?", {row[0] for row in found})}
+    pairs = ((_row(values, index.iris.base), named[values[0]]) for values in found)
+    scores = (Scored(row, board, board.split_of(row.split)) for row, board in pairs)
+    return sorted(scores, key=lambda s: (s.board.name, s.row.role == "baseline", -s.row.value))
 
 
-def _filters(
-    selection: Selection, split: Split, usual_split: Split
-) -> Iterator[tuple[str, Callable[[RankedRow], bool]]]:
-    yield "difference", lambda row: row.kind != "difference"
-    yield "split", lambda row: (row.split or usual_split) == split
+def _row(values: Sequence[Any], base: str) -> RankedRow:
+    _, score, model, model_iri, value, printed, spread, unit, conditions, split = values[:10]
+    role, kind, citation, page, table, imported_from, confidence, reviewed = values[10:18]
+    paper, title, day, url, code = values[18:]
+    return RankedRow(
+        model=model,
+        value=Decimal(value),
+        printed=printed,
+        spread=spread and Decimal(spread),
+        unit=unit,
+        conditions=parse_conditions(conditions) if conditions else {},
+        split=split,
+        role=role,
+        kind=kind,
+        citation=citation,
+        paper=title,
+        date=day,
+        page=page,
+        table=table,
+        imported_from=imported_from,
+        confidence=confidence,
+        reviewed=bool(reviewed),
+        url=url if is_web_link(url) else None,
+        code_urls=split_items(code, LINES),
+        score_iri=f"{paper}/score/{score}",
+        paper_iri=paper,
+        model_iri=model_iri and (paper if model_iri[0] == "/" else base) + model_iri,
+    )
+
+
+def _amended(row: RankedRow, **changes: Any) -> RankedRow:
+    return RankedRow(**{**vars(row), **changes})
+
+
+def _filters(selection: Selection) -> Iterator[tuple[str, Callable[[RankedRow], bool]]]:
     yield "baseline", lambda row: row.role != "baseline" or selection.baselines
     yield "ablation", lambda row: row.role in (*RANKED_ROLES, "baseline") or selection.all_rows
-    yield "condition", lambda row: _meets(row.conditions, selection.conditions)
+    if selection.conditions:
+        yield "condition", lambda row: _meets(row.conditions, selection.conditions)
     if selection.since or selection.until:
         first = day_range(selection.since)[0] if selection.since else date.min
         last = day_range(selection.until)[1] if selection.until else date.max
@@ -305,4 +342,4 @@ def _best_of_each_model(rows: Sequence[RankedRow], direction: Direction | None) 
 
 def _with_ranks(rows: Sequence[RankedRow]) -> list[RankedRow]:
     ranks: dict[Decimal, int] = {}
-    return [replace(row, rank=ranks.setdefault(row.value, n)) for n, row in enumerate(rows, 1)]
+    return [_amended(row, rank=ranks.setdefault(row.value, n)) for n, row in enumerate(rows, 1)]

@@ -1,14 +1,14 @@
 """Finds what a user means by a name: `squad 1.1` is SQuAD1.1, but CIFAR-10 is never CIFAR-100."""
 
+import json
 import re
 from collections.abc import Callable, Collection, Mapping
 
 from kg.ontology.errors import KgError
-from kg.ontology.identity import loose
 from kg.ontology.iris import fold
-from kg.ontology.namespaces import KG, RDFS, SKOS
+from kg.ontology.registry import name_key
 from kg.ontology.registry.metrics import canonical_metric
-from kg.ontology.store import Store
+from kg.queries.index import Index
 
 MAX_SUGGESTIONS = 8
 MIN_LIKENESS = 65
@@ -26,11 +26,11 @@ class UnknownNameError(KgError):
 
 
 def _loosest(name: str) -> str:
-    return loose(name).replace(".", "")
+    return re.sub(r"[.-]", "", name_key(name))
 
 
 def _without_brackets(name: str) -> str:
-    return loose(re.sub(r"\([^()]*\)\s*$", "", name))
+    return name_key(re.sub(r"\([^()]*\)\s*$", "", name))
 
 
 def resolve(
@@ -38,13 +38,13 @@ def resolve(
     wanted: str,
     names: Names,
     where: str = "in the store",
-    meaning: Callable[[str], object] = loose,
+    meaning: Callable[[str], object] = name_key,
 ) -> str:
     """The name that fits, trying ever looser comparisons, on names before aliases.
 
     Several may fit if they have one `meaning`.
     """
-    keys: list[Callable[[str], str]] = [fold, loose, _loosest]
+    keys: list[Callable[[str], str]] = [fold, name_key, _loosest]
     keys += [canonical_metric] if kind == "metric" else []
     tries = [[name for name in names if key(name) == key(wanted)] for key in keys if key(wanted)]
     tries += [
@@ -52,7 +52,7 @@ def resolve(
         for key in keys
         if key(wanted)
     ]
-    tries.append([name for name in names if _without_brackets(name) == (loose(wanted) or None)])
+    tries.append([name for name in names if _without_brackets(name) == (name_key(wanted) or None)])
     found = next(filter(None, tries), [])
     if len(set(map(meaning, found))) == 1:
         return min(found)
@@ -68,24 +68,17 @@ def resolve(
 def near_matches(wanted: str, names: Names) -> list[str]:
     from rapidfuzz import fuzz
 
-    key = loose(wanted)
+    key = name_key(wanted)
 
     def likeness(name: str) -> float:
-        spellings = [loose(spelling) for spelling in (name, *names[name])]
+        spellings = [name_key(spelling) for spelling in (name, *names[name])]
         return max(fuzz.ratio(key, s) + (100 if key and key in s else 0) for s in spellings)
 
     ranked = sorted((-likeness(name), name) for name in names)
     return [name for score, name in ranked[:MAX_SUGGESTIONS] if -score >= MIN_LIKENESS]
 
 
-def stored_names(store: Store, kind: str) -> dict[str, set[str]]:
-    """Of the store's tasks, datasets, metrics or models."""
-    answer = store.query(
-        f"SELECT DISTINCT ?name ?alias WHERE {{ GRAPH ?g {{ "
-        f"?node a <{getattr(KG, kind.title())}> ; <{RDFS.label}> ?name "
-        f"OPTIONAL {{ ?node <{SKOS.altLabel}> ?alias }} }} }}"
-    )
-    names: dict[str, set[str]] = {}
-    for row in answer.rows:
-        names.setdefault(row["name"], set()).update(filter(None, [row["alias"]]))
-    return names
+def stored_names(index: Index, kind: str) -> dict[str, set[str]]:
+    """Of the tasks, datasets or metrics that the store's leaderboards name."""
+    sql = f"SELECT name, aliases FROM names WHERE kind = ? AND key IN (SELECT {kind} FROM boards)"
+    return {name: set(json.loads(aliases)) for name, aliases in index.rows(sql, kind)}

@@ -7,7 +7,9 @@ from hypothesis import HealthCheck, Phase, settings
 
 from kg.graph import open_store
 from kg.ontology.namespaces import PROV
+from kg.ontology.ranking import placed
 from kg.ontology.records import CatalogEntry, Evidence, Leaderboard, Paper, PaperRecord, Result, Run
+from kg.ontology.registry import shipped_registry
 from kg.ontology.registry.metrics import metric_direction
 
 QUICK = settings(
@@ -35,7 +37,8 @@ def result(model, printed, **fields):
     defaults = {"split": "test", "confidence": 0.9, "evidence": cell}
     if "value" not in fields:
         defaults["value"] = Decimal(printed.rstrip("%"))
-    return Result(model=model, printed=printed, **{**name, **defaults, **fields})
+    made = Result(model=model, printed=printed, **{**name, **defaults, **fields})
+    return placed(made, shipped_registry())
 
 
 def entry(name=QA, **fields):

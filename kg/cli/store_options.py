@@ -43,7 +43,7 @@ def open_graph(
     """Only a command that writes passes `create`."""
     from kg.graph import open_store
 
-    return open_store(store, create=create, base_iri=base_iri)
+    return open_store(store, create=create, base_iri=base_iri, progress=with_bar("Indexing papers"))
 
 
 def with_bar(description: str) -> Callable[[Sequence[Any]], Iterator[Any]]:

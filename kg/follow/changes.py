@@ -12,7 +12,6 @@ from kg.follow.news import HEADINGS, Kind, News, Place
 from kg.graph import KnowledgeGraph
 from kg.ontology.ranking import in_default_ranking
 from kg.ontology.records import LeaderboardName, PaperRecord
-from kg.ontology.store import complete
 from kg.ontology.to_rdf import paper_url
 from kg.queries.leaderboard import RankedRow, Ranking
 from kg.queries.names import UnknownNameError
@@ -37,8 +36,9 @@ class Before:
 
 
 def held_files(graph: KnowledgeGraph) -> dict[str, str]:
-    answer = complete(graph.query("SELECT * WHERE { GRAPH ?g { ?paper kg:sha256 ?file } }"))
-    return {row["paper"]: row["file"] for row in answer.rows if graph.iris.is_paper(row["paper"])}
+    return dict(
+        graph.read(lambda index: index.rows("SELECT iri, sha256 FROM papers WHERE sha256 NOT NULL"))
+    )
 
 
 def ranked_scores(record: PaperRecord) -> list[EarlierScore]:

@@ -7,8 +7,8 @@ from decimal import Decimal
 
 from kg.extract.document import Cell, Document, Table
 from kg.ontology.errors import UsageError
-from kg.ontology.identity import loose
 from kg.ontology.records import Evidence, Result
+from kg.ontology.registry import name_key
 from kg.ontology.same_cell import same_cell
 from kg.review.edits import one_line, typed_score
 from kg.review.scores import Score
@@ -110,7 +110,7 @@ def find_number(
     """The one cell that fits all that is given. A header fits by a label, or else by a part."""
 
     def fits(wanted: str | None, *labels: str) -> bool:
-        return wanted is None or loose(wanted) in map(loose, (*labels, " ".join(labels)))
+        return wanted is None or name_key(wanted) in map(name_key, (*labels, " ".join(labels)))
 
     found = [
         number
@@ -123,7 +123,9 @@ def find_number(
         if wanted is not None:
             paths = [(number, getattr(number.cell, axis)) for number in found]
             whole = [number for number, path in paths if fits(wanted, *path)]
-            found = whole or [n for n, path in paths if loose(wanted) in loose(" ".join(path))]
+            found = whole or [
+                n for n, path in paths if name_key(wanted) in name_key(" ".join(path))
+            ]
     if len(found) == 1:
         return found[0]
     if not found:

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from kg.graph import KnowledgeGraph
 from kg.ontology.corrections import Verdicts
-from kg.ontology.corrections_graph import read_corrections
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.ranking import in_default_ranking
 from kg.ontology.records import PaperRecord, Result
@@ -49,7 +48,7 @@ def write_corpus(graph: KnowledgeGraph, folder: Path, papers: Sequence[Path] = (
 
 
 def _judged_records(graph: KnowledgeGraph) -> dict[str, PaperRecord]:
-    corrections = read_corrections(graph.store, graph.iris)
+    corrections = graph.papers.corrections()
     judged = {c.paper for c in corrections if isinstance(c.change, Verdicts)}
     papers = (read_paper(graph, iri) for iri in graph.papers.all() if str(iri) in judged)
     return {paper.iri: paper.record for paper in papers if paper.extracted}

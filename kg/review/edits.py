@@ -11,7 +11,7 @@ from kg.ontology.conditions import conditions_text, parse_conditions
 from kg.ontology.corrections import Details
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.records import Kind, LeaderboardName, Result, Role, Split
-from kg.ontology.registry.splits import named_split
+from kg.ontology.registry.splits import named_split, split_named
 from kg.ontology.terms import is_iri, writable
 from kg.ontology.typed_scores import TypedScore, parse_score
 from kg.queries.leaderboard import day_range
@@ -55,6 +55,8 @@ def edited(result: Result, fields: Fields) -> Result:
     check_fields("result", given, FIELDS)
     name = edited_name(result.leaderboard, given)
     values: dict[str, Any] = name._asdict()
+    if name.folded() != result.leaderboard.folded():
+        values["listed_as"] = None
     if name != result.leaderboard and named_split(name):
         values["split"] = named_split(name)
     if "value" in given:
@@ -96,7 +98,7 @@ def typed_score(name: str, text: str) -> TypedScore:
 
 
 def _choice(name: str, text: str) -> str | None:
-    word = {"val": "dev", "validation": "dev", "unknown": ""}.get(text.lower(), text.lower())
+    word = "" if text.lower() == "unknown" else split_named(text) or text.lower()
     if word in CHOICES[name] or (name == "split" and not word):
         return word or None
     raise UsageError(f'the {name} is one of {", ".join(CHOICES[name])}, not "{text}"')

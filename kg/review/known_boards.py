@@ -2,31 +2,23 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
-from rdflib import URIRef
-
 from kg.graph import KnowledgeGraph
-from kg.loaders.catalog import select_for
-from kg.ontology.catalog import overlay
-from kg.ontology.identity import loose
+from kg.ontology.catalog import overlay, search
 from kg.ontology.iris import fold
-from kg.ontology.namespaces import KG
 from kg.ontology.records import CatalogEntry, LeaderboardName
-from kg.ontology.registry.metrics import canonical_metric
-from kg.ontology.registry.splits import named_split
-from kg.ontology.terms import term_text
-from kg.queries.boards import Board, boards_where
+from kg.ontology.registry import Ranking, name_key, shipped_registry
+from kg.queries.boards import Board, board_at, boards_where, members
+from kg.queries.index.papers import papers_using
 from kg.queries.names import UnknownNameError, near_matches
 from kg.review.scores import full_iri
 
 if TYPE_CHECKING:
     from kg.extract.settings import Settings
-
-_NO_SUBSET = re.compile(r"\b(single|ensembles?|models?|test|dev|val(id|idation)?|set)\b", re.I)
-"""Words in brackets that speak of the system or the split."""
 
 
 def label(name: LeaderboardName) -> str:
@@ -49,38 +41,31 @@ class KnownBoards:
 
     def search(self, text: str) -> list[CatalogEntry]:
         """In the catalogue: those whose names hold all the words, the most used first."""
-        wanted = [loose(word) for word in text.split()]
-        return [entry for names, entry in self._texts if all(word in names for word in wanted)]
-
-    @cached_property
-    def _texts(self) -> list[tuple[str, CatalogEntry]]:
-        entries = sorted(self.catalog.values(), key=lambda e: (-e.papers, e.leaderboard))
-        return [(" ".join(map(loose, (*e.leaderboard, *e.aliases))), e) for e in entries]
+        return search(self.catalog.values(), [text])
 
     def likely(self, name: LeaderboardName) -> LeaderboardName | None:
         """The most used one in the catalogue that a paper may have meant by this name."""
-        dataset = _stem(name.dataset)
-        subset = loose(_NO_SUBSET.sub("", name.dataset.partition("(")[2]))
-        for stem, entry in self._by_measure.get(_measure(name), ()):
-            if subset not in loose(entry.dataset):  # PACS (Art) is only a part of PACS.
-                continue
-            # SQuAD may be SQuAD1.1, but CIFAR-10 is never CIFAR-100.
-            rest = stem.removeprefix(dataset)
-            is_version = rest != stem and rest[:1].isdigit() and not dataset[-1:].isdigit()
-            if (stem == dataset or is_version) and entry.leaderboard.folded() != name.folded():
+        ranking = shipped_registry().ranking_of(name)
+        meant = [d.name for d in shipped_registry().suggested_by(ranking.benchmark)]
+        dataset = name_key(ranking.benchmark)
+        for other, entry in self._by_measure.get(_measure(ranking), ()):
+            # ActivityNet may be ActivityNet-1.3, but CIFAR-10 is never CIFAR-100.
+            is_version = re.fullmatch(rf"{re.escape(dataset)}(?<!\d)\d.*", name_key(other))
+            if is_version or other in meant:
                 return entry.leaderboard
         return None
 
     @cached_property
     def _by_measure(self) -> dict[object, list[tuple[str, CatalogEntry]]]:
         found = defaultdict(list)
-        for _, entry in self._texts:
-            found[_measure(entry.leaderboard)].append((_stem(entry.dataset), entry))
+        for entry in self.search(""):
+            ranking = shipped_registry().ranking_of(entry.leaderboard)
+            found[_measure(ranking)].append((ranking.benchmark, entry))
         return found
 
     def entry(self, name: LeaderboardName) -> CatalogEntry | None:
         """As it was before any correction, so that undoing one leaves no trace in another."""
-        papers = self.papers_using([self._graph.iris.leaderboard(name)])
+        papers = papers_using(self._graph.index, [name])
         records = (part for paper in papers for part in self._graph.papers.parts(paper))
         corrected = None
         for part in records:
@@ -91,44 +76,58 @@ class KnownBoards:
             corrected = corrected or next(found, None)
         return self.catalog.get(name.folded(), corrected)
 
-    def papers_using(self, nodes: Iterable[URIRef]) -> list[URIRef]:
-        """Those with a catalogue entry that mentions one of these leaderboards or metrics."""
-        store, catalog = self._graph.store, term_text(self._graph.iris.catalog_graph)
-        query = "SELECT DISTINCT ?found WHERE {{ VALUES ?node {{ %s }} GRAPH {} {{ {} }} }}".format
-        entries = select_for(store, nodes, query(catalog, f"?found <{KG.mentions}> ?node"))
-        using = query("?g", f"?record <{KG.usesEntry}> ?node ; <{KG.about}> ?found")
-        rows = select_for(store, [row["found"] for row in entries], using)
-        return sorted({row["found"] for row in rows})
+    def usual(self, name: LeaderboardName) -> CatalogEntry | None:
+        """The entry of this name or, if there is none, of another spelling of its ranking."""
+        registry = self._graph.index.registry
+        wanted = registry.ranking_of(name).id, registry.is_complement(name)
+        stored = sorted(members(self._graph.index, wanted[:1]), key=lambda b: not b.is_head)
+        names = chain(
+            (board.name for board in stored), (e.leaderboard for e in self.catalog.values())
+        )
+        alike = (
+            n for n in names if (registry.ranking_of(n).id, registry.is_complement(n)) == wanted
+        )
+        return self.entry(name) or next(filter(None, map(self.entry, alike)), None)
 
     def stored(self, name: str) -> Board:
         """By its IRI, the part of that after the base, or "Task / Dataset / Metric"."""
         iris, name = self._graph.iris, name.strip()
-        is_iri = name.removeprefix(iris.base).startswith("leaderboard/")
-        pattern = f"VALUES ?board {{ {term_text(full_iri(iris, name))} }}" if is_iri else ""
-        boards = boards_where(self._graph.store, iris, pattern)
-        for board in boards:
-            if is_iri or _key(label(board.name)) == _key(name):
-                return board
+        index = self._graph.index
+        if name.removeprefix(iris.base).startswith("leaderboard/"):
+            found = board_at(index, full_iri(iris, name))
+        else:
+            found = self._named(name)
+        if found:
+            return found
+        boards = boards_where(index)
         near = near_matches(name, {label(board.name): () for board in boards})
         hint = "; the nearest are:" if near else '; write "Task / Dataset / Metric"'
         raise UnknownNameError(f'no leaderboard "{name}" in the store{hint}', near)
 
+    def _named(self, text: str) -> Board | None:
+        index, parts = self._graph.index, text.split(" / ")
+        name = LeaderboardName(*parts) if len(parts) == 3 else None
+        if found := name and board_at(index, self._graph.iris.leaderboard(name)):
+            return found
+        if alike := name and members(index, [index.registry.ranking_of(name).id]):
+            is_error = index.registry.is_complement(LeaderboardName(*parts))
+            return min(
+                alike, key=lambda board: (board.is_complement != is_error, not board.is_head)
+            )
+        return next((b for b in boards_where(index) if _key(label(b.name)) == _key(text)), None)
+
     def sharing(self, board: Board) -> list[Board]:
-        pattern = f"?board kg:ranking {term_text(URIRef(board.ranking))} ."
-        return boards_where(self._graph.store, self._graph.iris, pattern)
+        return members(self._graph.index, [board.ranking_id])
 
     def nearest(self, name: LeaderboardName) -> list[str]:
-        stored = (board.name for board in boards_where(self._graph.store, self._graph.iris, ""))
+        stored = (board.name for board in boards_where(self._graph.index))
         names = {*stored, *(entry.leaderboard for entry in self.catalog.values())}
         return near_matches(label(name), {label(other): () for other in names})
 
 
-def _stem(dataset: str) -> str:
-    return loose(dataset.partition("(")[0]) or dataset
-
-
-def _measure(name: LeaderboardName) -> object:
-    return canonical_metric(name.metric), named_split(name) or "test"
+def _measure(ranking: Ranking) -> object:
+    """All of a ranking but its benchmark."""
+    return replace(ranking, benchmark="").id
 
 
 def _key(text: str) -> list[str]:

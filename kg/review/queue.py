@@ -1,14 +1,14 @@
 """What to check next: doubtful results, and leaderboards that need a decision."""
 
 import heapq
-from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 
-from kg.review.index import Overview
-from kg.review.scores import short_id
-from kg.review.standings import Doubt, Standing, shown_score
+from kg.queries.boards import Board, heads
+from kg.queries.index import Index
+from kg.queries.index.rows import short_id
+from kg.review.standings import Doubt, shown_score, standing_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +35,7 @@ class Queue:
 
 
 def review_queue(
-    overview: Overview,
+    index: Index,
     *,
     paper: str | None = None,
     board: str | None = None,
@@ -43,40 +43,43 @@ def review_queue(
     limit: int | None = None,
 ) -> Queue:
     """The unreviewed results that stand in a ranking; with `unranked`, the others after them."""
-    rankings = set(overview.standings) if board is None else {overview.boards[board].ranking}
+    conditions, values = ["1"], []
+    if board is not None:
+        conditions.append("b.ranking = (SELECT ranking FROM boards WHERE path = ?)")
+        values.append(board.removeprefix(index.iris.base))
+    awaiting = "SELECT board FROM results WHERE NOT reviewed AND imported_from IS NULL"
     if paper is not None:
-        boards = {entry.board for entry in overview.papers[paper].entries}
-        rankings &= {overview.boards[iri].ranking for iri in boards if iri in overview.boards}
-
-    def wanted(standing: Standing) -> list[Doubt]:
-        return [
+        awaiting += " AND paper = (SELECT id FROM papers WHERE iri = ?)"
+        values.append(paper)
+    if paper is not None or board is None:
+        conditions.append(f"b.family IN (SELECT family FROM boards WHERE id IN ({awaiting}))")
+    lists = [
+        [
             doubt
-            for doubt in standing.doubts
-            if (unranked or not doubt.is_unranked) and paper in (None, doubt.entry.paper)
+            for doubt in standing_of(index, head).doubts
+            if (unranked or not doubt.is_unranked) and paper in (None, doubt.scored.row.paper_iri)
         ]
+        for head in heads(index, " AND ".join(conditions), *values)
+    ]
+    return Queue(sum(map(len, lists)), list(map(_queued, islice(heapq.merge(*lists), limit))))
 
-    lists = [wanted(overview.standings[iri]) for iri in rankings & overview.standings.keys()]
-    first = islice(heapq.merge(*lists), limit)
-    return Queue(sum(map(len, lists)), [_queued(overview, doubt) for doubt in first])
 
-
-def _queued(overview: Overview, doubt: Doubt) -> QueuedResult:
-    entry = doubt.entry
+def _queued(doubt: Doubt) -> QueuedResult:
+    row, board = doubt.scored.row, doubt.scored.board
     return QueuedResult(
-        id=short_id(entry.iri),
-        **overview.boards[entry.board].name._asdict(),
-        value=entry.value,
-        score=shown_score(entry),
-        model=entry.model,
-        confidence=entry.confidence,
+        id=short_id(row.score_iri),
+        **(board if board.is_complement == doubt.head.is_complement else doubt.head).name._asdict(),
+        value=row.value,
+        score=shown_score(row),
+        model=row.model,
+        confidence=row.confidence,
         why=doubt.why,
-        paper=overview.papers[entry.paper].title,
-        score_iri=entry.iri,
-        paper_iri=entry.paper,
+        paper=row.paper,
+        score_iri=row.score_iri,
+        paper_iri=row.paper_iri,
     )
 
 
-def undecided_boards(overview: Overview) -> Iterator[Standing]:
+def undecided_boards(index: Index) -> list[Board]:
     """Those that are in no catalogue or have no direction, the fullest first."""
-    standings = sorted(overview.standings.values(), key=lambda s: (-s.papers, s.board.name))
-    return (s for s in standings if s.rows and (s.is_new or s.board.direction is None))
+    return [b for b in heads(index) if b.papers and (b.is_new or b.direction is None)]

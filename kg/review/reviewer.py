@@ -2,32 +2,25 @@
 
 import getpass
 import secrets
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from rdflib import URIRef
-
 from kg.graph import KnowledgeGraph
-from kg.loaders.papers import StoredPapers
 from kg.ontology.corrections import (
     Action,
     Change,
     Correction,
     Merge,
     Orientation,
-    apply_corrections,
     successor_entries,
 )
-from kg.ontology.corrections_graph import correction_iri, correction_triples, read_corrections
 from kg.ontology.errors import UsageError
-from kg.ontology.namespaces import KG
-from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, PaperRecord, Result
-from kg.ontology.store import Patch
-from kg.ontology.terms import term_text
-from kg.ontology.to_rdf import entry_for
+from kg.ontology.iris import fold
+from kg.ontology.parts import entry_for
+from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, Result
 from kg.queries.boards import Board
+from kg.queries.index.papers import last_correction_number, papers_using
 from kg.queries.names import UnknownNameError, resolve, stored_names
 from kg.review.edits import (
     Fields,
@@ -104,6 +97,7 @@ class Reviewer:
                 raise UsageError("only a change of leaderboard or split goes to the whole table")
             place = new if entries else found.judged
             moved: dict[str, Any] = {**place.leaderboard._asdict(), "known": place.known}
+            moved |= {"listed_as": place.listed_as}
             changes = [(found, replace(new, **moved, reviewed=True))]
             mates = paper.table_mates(found) if whole_table else []
             changes += [(mate, replace(mate.judged, **moved, split=new.split)) for mate in mates]
@@ -138,18 +132,19 @@ class Reviewer:
             members = self._members(source)
             if source.name not in members:
                 raise ConflictError(f"{label(source.name)} is already merged; undo that first")
-            if name.folded() in {other.name.folded() for other in self._boards.sharing(source)}:
+            if self._graph.index.registry.ranking_of(name).id == source.ranking_id:
                 raise UsageError(
                     f"{label(name)} is this leaderboard, or already shares its ranking"
                 )
-            if (entry := self._boards.entry(name)) is None and not create:
+            if (entry := self._boards.usual(name)) is None and not create:
                 raise UnknownNameError(
                     f'"{label(name)}" is in neither the store nor the catalogue; ask for a new '
                     "name, or take one of the nearest:",
                     self._boards.nearest(name),
                 )
             entry = entry or replace(entry_for(name, "correction"), direction=source.direction)
-            change = Merge(boards=members, into=entry, known=entry.origin != "discovered")
+            known = entry.origin != "discovered"
+            change = Merge(boards=members, into=entry, known=known, every_spelling=True)
             summary = f"merged {label(source.name)} into {label(entry.leaderboard)}"
             return self._write("merge", summary, change)
 
@@ -161,7 +156,7 @@ class Reviewer:
             raise UsageError("name either a leaderboard or a metric")
         with self._graph.store.hold(write=True):
             if board is None:
-                where = resolve("metric", metric or "", stored_names(self._graph.store, "metric"))
+                where = resolve("metric", metric or "", stored_names(self._graph.index, "metric"))
                 change = Orientation(metric=where, direction=direction)
             else:
                 found = self._boards.stored(board)
@@ -172,33 +167,29 @@ class Reviewer:
 
     def undo(self, id: str | None = None) -> Correction:
         """Takes a correction out; by default, this reviewer's latest."""
-        store, iris = self._graph.store, self._graph.iris
-        with store.hold(write=True):
-            every = read_corrections(store, iris)
+        with self._graph.store.hold(write=True):
+            every = self._graph.papers.corrections()
             fitting = [c for c in every if (c.id == id if id else c.by == self._name)]
             if not fitting:
                 missing = f'there is no correction "{id}"' if id else f"{self._name} has made none"
                 raise NotFoundError(f"nothing to undo: {missing}")
             undone = fitting[-1]
             self._check_is_last_of_its_cell(undone)
-            node = correction_iri(iris, undone.id)
-            if isinstance(undone.change, Merge):
-                self._graph.papers.hold_entries(node, [])
-            gone = Patch(iris.corrections_graph, store.triples(iris.corrections_graph, [node]))
-            self._rewrite(undone, [c for c in every if c is not undone], gone)
+            self._graph.papers.rewrite(self._reach(undone), undone=[undone])
         return undone
 
     def _members(self, board: Board) -> tuple[LeaderboardName, ...]:
-        """Those that share its ranking, but not by a merge, which may yet be undone."""
-        store, iris = self._graph.store, self._graph.iris
-        merges = read_corrections(store, iris, [iris.catalog_graph])
+        """Those that share its ranking, but not by a merge, which may yet be undone.
+
+        Errors stay out of a change to accuracies, and the reverse."""
+        merges = self._graph.papers.corrections([None])
         merged = {entry.leaderboard.folded() for entry in successor_entries(merges)}
-        names = (member.name for member in self._boards.sharing(board))
-        return tuple(name for name in names if name.folded() not in merged)
+        alike = (b for b in self._boards.sharing(board) if b.is_complement == board.is_complement)
+        return tuple(member.name for member in alike if member.name.folded() not in merged)
 
     def _check_is_last_of_its_cell(self, correction: Correction) -> None:
         """A later verdict repeats what an earlier one said, so undoing that would do nothing."""
-        if correction.paper is None or not self._graph.papers.parts(URIRef(correction.paper)):
+        if correction.paper is None or not self._graph.papers.parts(correction.paper):
             return
         paper = read_paper(self._graph, correction.paper)
         for slot in (slot for part in paper.parts for slot in paper.slots(part)):
@@ -214,19 +205,17 @@ class Reviewer:
     def _placed(self, result: Result) -> tuple[Result, list[CatalogEntry]]:
         """With its leaderboard spelled as the store or the catalogue spells it."""
         name = result.leaderboard
-        entry = self._boards.entry(name) or entry_for(name, "discovered")
-        known = entry.origin != "discovered"
+        entry, usual = self._boards.entry(name), self._boards.usual(name)
+        known = usual is not None and usual.origin != "discovered"
+        entry = entry or entry_for(name, "discovered")
         return replace(result, **entry.leaderboard._asdict(), known=known), [entry]
 
     def _write(
         self, action: Action, summary: str, change: Change, paper: str | None = None
     ) -> Correction:
-        store, iris = self._graph.store, self._graph.iris
-        numbers = f"GRAPH {term_text(iris.corrections_graph)} {{ ?c <{KG.sequence}> ?n }}"
-        last = store.query(f"SELECT (MAX(?n) AS ?last) WHERE {{ {numbers} }}").rows
         correction = Correction(
             id=secrets.token_hex(5),
-            number=int((last and last[0]["last"]) or 0) + 1,
+            number=self._graph.read(last_correction_number) + 1,
             action=action,
             by=self._name,
             time=datetime.now(UTC).replace(microsecond=0),
@@ -235,32 +224,21 @@ class Reviewer:
             paper=paper,
             change=change,
         )
-        earlier = read_corrections(store, iris, [paper, iris.catalog_graph] if paper else None)
-        added = Patch(iris.corrections_graph, add=correction_triples(correction, iris))
-        self._rewrite(correction, [*earlier, correction], added)
-        if successors := successor_entries([correction]):
-            self._graph.papers.hold_entries(correction_iri(iris, correction.id), successors)
+        self._graph.papers.rewrite(self._reach(correction), [correction])
         return correction
 
-    def _rewrite(self, cause: Correction, standing: Sequence[Correction], patch: Patch) -> None:
-        def correct(paper: URIRef, record: PaperRecord) -> PaperRecord:
-            return apply_corrections(record, [c for c in standing if c.paper in (None, str(paper))])
-
-        papers = StoredPapers(self._graph.store, self._graph.iris, correct)
-        papers.rewrite(self._reach(cause, standing), [patch])
-
-    def _reach(self, correction: Correction, standing: Sequence[Correction]) -> list[URIRef]:
-        change, iris = correction.change, self._graph.iris
+    def _reach(self, correction: Correction) -> list[str]:
+        change, index = correction.change, self._graph.index
         if not isinstance(change, Merge | Orientation):
-            return [URIRef(correction.paper or "")]
+            return [correction.paper or ""]
         if isinstance(change, Orientation) and not change.boards:
-            return self._boards.papers_using([iris.metric(change.metric)])
+            return papers_using(index, metric=fold(change.metric))
         names = {name.folded() for name in change.boards}
         # Their results may since have moved on, from merge to merge.
-        for merge in (other.change for other in (correction, *standing)):
+        for merge in (c.change for c in (correction, *self._graph.papers.corrections([None]))):
             if isinstance(merge, Merge) and names & {name.folded() for name in merge.boards}:
                 names.add(merge.into.leaderboard.folded())
-        return self._boards.papers_using(map(iris.leaderboard, names))
+        return papers_using(index, names)
 
 
 def describe_result(result: Result) -> str:

@@ -8,16 +8,15 @@ from rdflib import URIRef
 
 from kg.graph import KnowledgeGraph
 from kg.ontology.corrections import Correction, Slot, judged_slots
-from kg.ontology.corrections_graph import corrections_for
 from kg.ontology.errors import KgError
 from kg.ontology.identity import import_source
 from kg.ontology.iris import Iris
+from kg.ontology.parts import Part
 from kg.ontology.records import Paper, PaperRecord, Result
-from kg.ontology.store import complete
 from kg.ontology.terms import digest, is_iri
-from kg.ontology.to_rdf import Part, score_iris
-
-SHORT_ID_LENGTH = 10
+from kg.ontology.to_rdf import score_iris
+from kg.queries.index import papers
+from kg.queries.index.rows import SHORT_ID_LENGTH
 
 
 class NotFoundError(KgError):
@@ -26,11 +25,6 @@ class NotFoundError(KgError):
 
 class ConflictError(KgError):
     """The store is not as the caller saw it, or another correction is in the way."""
-
-
-def short_id(score: str) -> str:
-    """To type. It does not depend on the base IRI."""
-    return digest(*score.rsplit("/", 4)[1:], length=SHORT_ID_LENGTH)
 
 
 def full_iri(iris: Iris, name: str) -> URIRef:
@@ -129,19 +123,19 @@ class StoredPaper:
 
 
 def read_paper(graph: KnowledgeGraph, iri: str) -> StoredPaper:
-    with graph.store.hold():
+    def read() -> StoredPaper:
         if not (parts := graph.papers.parts(URIRef(iri))):
             raise NotFoundError(f"there is no paper <{iri}> in the store")
-        return StoredPaper(str(iri), parts, corrections_for(graph.store, graph.iris, iri))
+        return StoredPaper(str(iri), parts, graph.papers.corrections([iri, None]))
+
+    return graph.index.recovering(read)
 
 
 def find_score(graph: KnowledgeGraph, name: str) -> tuple[StoredPaper, Score]:
     """By its IRI, the part of that after the base, or its short id."""
     name = name.strip().strip("<>")
     if re.fullmatch(f"[0-9a-f]{{{SHORT_ID_LENGTH}}}", name.lower()):
-        answer = complete(graph.query("SELECT ?score WHERE { GRAPH ?g { ?score a kg:Score } }"))
-        ours = (row["score"] for row in answer.rows if row["score"].startswith(graph.iris.base))
-        name = next((iri for iri in ours if short_id(iri) == name.lower()), name)
+        name = graph.read(lambda index: papers.score_with_id(index, name)) or name
     if "/score/" not in name:
         raise NotFoundError(f'there is no score "{name}"; `kg review` lists the ids')
     iri = full_iri(graph.iris, name)

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from kg.ontology.corrections import Slot, Verdict, Verdicts
 from kg.ontology.identity import import_source
+from kg.ontology.parts import Part
 from kg.ontology.records import CatalogEntry, Result
 from kg.ontology.same_cell import same_cell
-from kg.ontology.to_rdf import Part
 from kg.review.scores import ConflictError, Score, StoredPaper
 
 

@@ -4,7 +4,6 @@ import re
 import secrets
 import shutil
 import threading
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -43,14 +42,8 @@ def file_name(typed: str) -> str:
 
 
 class Uploads:
-    def __init__(
-        self,
-        graph: KnowledgeGraph,
-        files: PaperFiles,
-        settings: Settings,
-        stored: Callable[[], None],
-    ) -> None:
-        self._graph, self._files, self._settings, self._stored = graph, files, settings, stored
+    def __init__(self, graph: KnowledgeGraph, files: PaperFiles, settings: Settings) -> None:
+        self._graph, self._files, self._settings = graph, files, settings
         self._lock = threading.Lock()
         self._uploads: dict[str, Upload] = {}
         self._thread = ThreadPoolExecutor(1)
@@ -104,7 +97,6 @@ class Uploads:
             raise KgError(record.error)
         if (paper := self._graph.add(record)) is None:
             raise KgError("the store already has a later version of this paper")
-        self._stored()
         done = replace(upload, state="done", paper_iri=paper, title=record.paper.title)
         return replace(done, results=len(record.results), warnings=record.warnings)
 

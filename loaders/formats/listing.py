@@ -9,10 +9,10 @@ from typing import Any
 
 from kg.ontology.errors import KgError
 from kg.ontology.identity import parse_arxiv_id, parse_doi
+from kg.ontology.parts import entry_for
 from kg.ontology.record_json import fits_a_store
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, Paper, PaperRecord, Result
 from kg.ontology.terms import is_iri
-from kg.ontology.to_rdf import entry_for
 from kg.ontology.typed_scores import TypedScore, parse_score
 
 MAX_NAME_LENGTH = 1000

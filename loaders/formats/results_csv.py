@@ -21,6 +21,7 @@ from kg.ontology.errors import KgError
 from kg.ontology.identity import parse_arxiv_id, parse_doi
 from kg.ontology.namespaces import KINDS, ROLES, SPLITS
 from kg.ontology.records import Evidence, LeaderboardName, Paper, PaperRecord
+from kg.ontology.registry.splits import split_named
 from kg.ontology.to_rdf import paper_url
 from kg.ontology.typed_scores import AmbiguousNumberError, TypedScore, parse_score
 
@@ -43,8 +44,7 @@ _SYNONYMS = {
 _CHOICES: dict[str, dict[str, str]] = {
     "role": {role: role for role in ROLES},
     "kind": {kind: kind for kind in KINDS},
-    "split": {split: split for split in SPLITS}
-    | dict.fromkeys(("val", "valid", "validation", "development"), "dev"),
+    "split": {split: split for split in SPLITS},
     "direction": dict.fromkeys(("higher", "higher is better", "max", "↑"), "higher")
     | dict.fromkeys(("lower", "lower is better", "min", "↓"), "lower"),
 }
@@ -124,6 +124,7 @@ def _fields(cells: Mapping[str, str], decimal_comma: bool | None) -> dict[str, A
     fields["conditions"] = parse_conditions(_given(cells, "conditions"))
     for name, choices in _CHOICES.items():
         if word := _given(cells, name):
+            word = (name == "split" and split_named(word)) or word
             if word.casefold() not in choices:
                 allowed = ", ".join(dict.fromkeys(choices.values()))
                 raise ValueError(f'the {name} is "{word}"; write one of {allowed}, or nothing')

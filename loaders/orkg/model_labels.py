@@ -6,7 +6,7 @@ from dataclasses import replace
 from kg.loaders.orkg.vocabulary import clean_label
 from kg.ontology.identity import is_self_reference
 from kg.ontology.records import Paper, Result
-from kg.ontology.registry.splits import named_split
+from kg.ontology.registry import shipped_registry
 
 UNNAMED = "Unnamed model"
 
@@ -17,7 +17,8 @@ _WITHOUT_SEPARATORS = str.maketrans("[];", "(),")
 
 def model_label(result: Result, paper: Paper) -> str | None:
     name, conditions = clean_label(result.model or ""), dict(result.conditions)
-    if result.split not in (None, named_split(result.leaderboard) or "test"):
+    ranking = shipped_registry().ranking_of(result.leaderboard)
+    if result.split and ranking.on_split(result.split) is not ranking:
         conditions["split"] = str(result.split)
     if not name and not conditions:
         return None

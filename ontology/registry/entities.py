@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from kg.ontology.records import Split
+from kg.ontology.records import LeaderboardName, Split
 from kg.ontology.registry.keys import name_key
 from kg.ontology.registry.metrics import metric_key
 from kg.ontology.registry.splits import splits_in, without_splits
@@ -52,6 +53,14 @@ class Protocol:
     sources: tuple[str, ...] = ()
 
 
+class Merger(NamedTuple):
+    """A curator's word that some leaderboards mean another."""
+
+    boards: tuple[LeaderboardName, ...]
+    into: LeaderboardName
+    every_spelling: bool = True
+
+
 @dataclass(frozen=True, kw_only=True)
 class Ranking:
     """Results are comparable if their rankings have one `id`. The names may differ in spelling."""
@@ -77,11 +86,21 @@ class Ranking:
         return f"{data}/{measure}"
 
     @cached_property
+    def data(self) -> str:
+        """Equal for the rankings that differ only in their metric."""
+        data, split, _, *protocol = self.id.split("/")
+        return "/".join([data, split, *protocol])
+
+    @cached_property
     def id(self) -> str:
         """Such as `squad1.1/dev/f1`, or `imagenet/dev/accuracy/zeroshot`."""
         # `RACE (high)` and `RACE-high` are one thing, so the two names make one key.
         data = f"{self.benchmark} {without_splits(self.subset or '')}"
-        parts = [name_key(data) or data.strip().encode(errors="replace").hex(), self.split, metric_key(self.metric)]
+        parts = [
+            name_key(data) or data.strip().encode(errors="replace").hex(),
+            self.split,
+            metric_key(self.metric),
+        ]
         return "/".join([*parts, *([name_key(self.protocol)] if self.protocol else [])])
 
     @cached_property

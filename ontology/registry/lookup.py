@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import TypeVar
 
 from kg.ontology.records import CatalogEntry, LeaderboardName, Split
-from kg.ontology.registry.entities import Dataset, Protocol, Ranking, Task
+from kg.ontology.registry.entities import Dataset, Merger, Protocol, Ranking, Task
 from kg.ontology.registry.files import listed, read_rows, spelled
 from kg.ontology.registry.keys import name_key
 from kg.ontology.registry.metrics import (
@@ -17,7 +17,7 @@ from kg.ontology.registry.metrics import (
     metric_key,
     metric_name,
 )
-from kg.ontology.registry.splits import is_part_of_split, take_split, without_splits
+from kg.ontology.registry.splits import is_part_of_split, split_named, take_split, without_splits
 
 _Entity = TypeVar("_Entity", Dataset, Task, Protocol)
 _ASIDES = re.compile(r" *[()\[\]] *| - |, ")
@@ -32,6 +32,7 @@ class Registry:
         tasks: Iterable[Task],
         protocols: Iterable[Protocol],
         listings: dict[LeaderboardName, str],
+        mergers: Sequence[Merger] = (),
     ) -> None:
         """`listings` says what misnamed leaderboards mean. An empty name there matches any."""
         self.datasets, self.tasks, self.protocols = list(datasets), list(tasks), list(protocols)
@@ -39,7 +40,7 @@ class Registry:
         self._tasks = _by_key(self.tasks)
         self._protocols = _by_key(self.protocols)
         self._implied = {name_key(task): p for p in self.protocols for task in p.tasks}
-        self._listings = listings
+        self._listings, self._mergers = listings, mergers
         self._rankings: dict[LeaderboardName, Ranking] = {}
 
     def dataset(self, name: str) -> Dataset | None:
@@ -81,12 +82,18 @@ class Registry:
         kept = [dataset for dataset in self.datasets if name_key(dataset.name) not in added]
         return Registry([*added.values(), *kept], self.tasks, self.protocols, self._listings)
 
+    def with_mergers(self, mergers: Sequence[Merger]) -> "Registry":
+        """With a curator's merges, the oldest first. Add entries before these."""
+        if not mergers:
+            return self
+        return Registry(self.datasets, self.tasks, self.protocols, self._listings, mergers)
+
     def ranking_of(self, name: LeaderboardName) -> Ranking:
         """It follows from the three names alone. The task only implies a protocol or a region."""
         if name not in self._rankings:
             if len(self._rankings) >= _MOST_REMEMBERED:
                 self._rankings.clear()
-            self._rankings[name] = self._read(self._meant(name))
+            self._rankings[name] = self._merged(name)
         return self._rankings[name]
 
     def is_complement(self, name: LeaderboardName) -> bool:
@@ -94,6 +101,27 @@ class Registry:
         complement = complement_of(self._meant(name).metric)
         ranked = self.ranking_of(name).metric
         return bool(complement) and not complement_of(ranked)
+
+    def _merged(self, name: LeaderboardName) -> Ranking:
+        ranking, folded = self._read(self._meant(name)), name.folded()
+        for sources, into, its_ranking in self._moves:
+            if folded in sources or ranking.id in sources:
+                ranking, folded = its_ranking, into
+        return ranking
+
+    @cached_property
+    def _moves(self) -> list[tuple[set[object], LeaderboardName, Ranking]]:
+        def read(name: LeaderboardName) -> Ranking:
+            return self._read(self._meant(name))
+
+        return [
+            (
+                {read(name).id if whole else name.folded() for name in boards},
+                into.folded(),
+                read(into),
+            )
+            for boards, into, whole in self._mergers
+        ]
 
     def _meant(self, name: LeaderboardName) -> LeaderboardName:
         task, dataset, metric = name.folded()
@@ -118,7 +146,7 @@ class Registry:
             subset=", ".join(subsets) or None,
             split=known.split if known.has_one_split and split != "train" else split,
             metric=self._metric(known, metric.strip("()-_ ") or name.metric, name.task),
-            protocol=protocol and protocol.name,
+            protocol=protocol.name if protocol else None,
             usual_split=known.split,
             has_one_split=known.has_one_split,
         )
@@ -126,6 +154,10 @@ class Registry:
     def _take_apart(self, name: str) -> tuple[str, list[str], Split | None]:
         """A dataset's full name as its own name, its asides and its split."""
         pieces = [piece for piece in _ASIDES.split(" ".join(name.split())) if piece] or [name]
+        for head, tail in () if self.dataset(pieces[0]) else _word_cuts(pieces[0]):
+            if split_named(tail) and self.dataset(head):  # The name may hold such a word itself.
+                pieces[:1] = head, tail
+                break
         split: Split | None = None
         kept: list[str] = []
         for place, piece in enumerate(pieces):

@@ -16,7 +16,7 @@ from kg.ontology.registry.splits import take_split
 
 _RANKS = ("specific", "general", "vague")
 _LONGEST_SPELLING = 5
-_WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[@&]")
+_WORD = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[@&]|(?<=[^\W\d_])\++(?! ?\w)")
 _UNIT = re.compile(
     r"[(\[]\s*(?:in\s+)?(?:%|db|mm|cm|m|k|g|b|s|ms|sec|deg|°|millions?|billions?)\s*[)\]]"
 )
@@ -108,16 +108,24 @@ def canonical_metric(name: str) -> str:
         position = mention.end
     spelled += words[position:]
     # `Word Error Rate (WER)` says one thing twice.
-    key = " ".join(dict.fromkeys(word for word in spelled if word not in _FILLERS))
+    key = " ".join(_said_once([word for word in spelled if word not in _FILLERS]))
     key = re.sub(r"^(?:accuracy (?:top )?|top )(1|3|5|10)$", r"top \1 accuracy", key)
     return key or " ".join(words) or name.strip().casefold()
+
+
+def _said_once(words: list[str]) -> list[str]:
+    """A number that follows another word than before is news, as in `5-way 5-shot`."""
+    pairs = zip(["", *words], words, strict=False)
+    return list({(before, w) if w[0].isdigit() else w: w for before, w in pairs}.values())
 
 
 @lru_cache(maxsize=1 << 15)
 def metric_key(name: str) -> str:
     """A metric in the id of a ranking. Top-1 accuracy is the accuracy."""
     key = canonical_metric(metric_name(name))
-    return "accuracy" if key == "top 1 accuracy" else key.replace(" ", "-")
+    return (
+        "accuracy" if key == "top 1 accuracy" else re.sub(r"\bf (?=\d)", "f", key).replace(" ", "-")
+    )
 
 
 @lru_cache(maxsize=1 << 15)

@@ -47,6 +47,12 @@ def take_split(text: str) -> tuple[str, Split | None]:
     return text, None
 
 
+def split_named(word: str) -> Split | None:
+    """The split of which this is the whole name, as a person types it."""
+    rest, split = take_split(word.strip())
+    return None if rest else split
+
+
 def is_part_of_split(text: str) -> bool:
     """True for `testA` and `dev-clean`."""
     return bool(_PART_OF_SPLIT.fullmatch(text))

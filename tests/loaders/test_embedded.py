@@ -76,17 +76,6 @@ def test_entries_that_disagree_give_one_catalogue_whether_added_singly_or_togeth
         assert quads(graph) == quads(store_of(*papers[:known]))
 
 
-def test_a_new_leaderboard_does_not_read_the_others_of_its_task_and_metric(monkeypatch):
-    def paper(number):
-        return record(number, result("A", "1", dataset=f"Tide {number}"))
-
-    graph, read = store_of(*map(paper, range(1, 30))), []
-    entries = graph.papers.catalog.entries
-    monkeypatch.setattr(graph.papers.catalog, "entries", lambda n: read.extend(n) or entries(n))
-    graph.add(paper(30))
-    assert read == []
-
-
 @pytest.mark.parametrize("number", range(5))
 def test_removing_a_paper_leaves_no_trace(number):
     graph, rest = store_of(*library()), library()
@@ -146,7 +135,7 @@ def test_a_newer_store_is_refused_with_both_versions(tmp_path):
     with open_store(tmp_path) as graph:
         about = [(graph.iris.under(""), KG.formatVersion, to_term(99))]
         graph.store.write([Replace(graph.iris.about_graph, about)])
-    with pytest.raises(KgError, match=r"format 99.*up to 1"):
+    with pytest.raises(KgError, match=r"format 99.*up to 2"):
         open_store(tmp_path)
 
 
@@ -159,11 +148,11 @@ def test_a_locked_store_is_explained(tmp_path):
 
 def test_another_process_gets_its_turn_while_the_store_is_open(tmp_path):
     with store_of(*library(), location=tmp_path) as graph:
-        before = graph.store.revision()
+        before = graph.store.state()
         command = [sys.executable, "-m", "kg", "remove", "2001.00001", "--store", tmp_path]
         subprocess.run(command, check=True)
         assert count(graph, "papers") == 4
-        assert graph.store.revision() != before
+        assert graph.store.state() != before
 
 
 @pytest.mark.parametrize("state", ["memory", "writing", "reading"])

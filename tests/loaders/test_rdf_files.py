@@ -94,7 +94,7 @@ def test_corrections_travel_with_the_graph(tmp_path):
         ("jsonld", lambda text: text[:-2000], r"line \d+: not valid"),
         ("nquads", lambda text: "".join(text.splitlines(True)[:-40]), "cut short"),
         ("turtle", lambda text: text.replace("kg:Own", "kg:Mine"), "role"),
-        ("turtle", lambda text: text.replace("kg:formatVersion 1", "kg:formatVersion 9"), "up to"),
+        ("turtle", lambda text: text.replace("kg:formatVersion 2", "kg:formatVersion 9"), "up to"),
         ("turtle", lambda text: "<urn:a> <urn:b> <urn:c> .", "no paper"),
     ],
 )

@@ -8,6 +8,7 @@ from rdflib import BNode
 from kg.graph import open_store
 from kg.ontology import records as r
 from kg.ontology.namespaces import KG, XSD
+from kg.ontology.parts import unplaced
 from kg.ontology.record_json import record_from_json
 from kg.ontology.terms import join_items, split_items
 from tests.made_up import QUICK, library, quads
@@ -32,6 +33,7 @@ results = st.builds(
     model=maybe, role=..., split=..., unit=maybe, kind=..., confidence=shares, reviewed=...,
     conditions=st.dictionaries(texts, texts, max_size=2), citation=maybe | st.just("Author 2019"),
     evidence=st.none() | evidence, imported_from=maybe, reasons=several,
+    listed_as=st.none() | st.builds(r.Listing, **name),
 )  # fmt: skip
 entries = st.builds(
     r.CatalogEntry, **name, direction=..., metric_kind=..., aliases=several, part_of=maybe,
@@ -61,7 +63,7 @@ records = st.builds(
 def test_any_record_comes_back_as_it_was_added(record):
     with open_store(":memory:") as graph:
         graph.add(record)
-        assert list(graph.records(corrected=False)) == [record]
+        assert list(map(unplaced, graph.records(corrected=False))) == [record]
 
 
 def test_ordinary_records_are_held_by_their_triples_alone():

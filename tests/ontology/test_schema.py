@@ -8,7 +8,6 @@ import pytest
 from rdflib import OWL, RDF, RDFS, SH, Graph, Literal, URIRef
 
 from kg.ontology.corrections import Correction, Details
-from kg.ontology.corrections_graph import correction_triples
 from kg.ontology.namespaces import KG
 from kg.ontology.records import Link
 from kg.ontology.reference import reference_page
@@ -16,7 +15,7 @@ from kg.ontology.schema import schema_graph
 from kg.ontology.store import Patch
 from kg.ontology.terms import to_term
 from kg.ontology.validation import check
-from tests.made_up import library, store_of
+from tests.made_up import library, record, result, store_of
 
 ROOT = Path(__file__).parents[2]
 SHAPES, ONTOLOGY = schema_graph("shapes"), schema_graph("owl")
@@ -27,14 +26,15 @@ NODE_SHAPES = sorted(SHAPES.subjects(SH.targetClass, None))
 def graph():
     link = Link(kind="task", name="Question Answering", iri="https://example.org/qa")
     graph = store_of(replace(library()[0], links=(link,)), *library()[1:])
+    graph.add(
+        record(6, result("A", "60", dataset="ImageNet-R (Art, zero-shot)", metric="Top-1 Error"))
+    )
     paper = graph.find_paper("2001.00001")
     correction = Correction(
         id="1", number=1, action="describe", by="reviewer", time=datetime.now(UTC),
         summary="Dated", paper=str(paper), change=Details(date="2019-03"),
     )  # fmt: skip
-    triples = correction_triples(correction, graph.iris)
-    graph.store.write([Patch(graph.iris.corrections_graph, add=triples)])
-    graph.papers.rewrite([paper])
+    graph.papers.rewrite([paper], [correction])
     return graph
 
 

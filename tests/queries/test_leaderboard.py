@@ -37,7 +37,7 @@ def test_the_default_ranking(graph):
     [
         ({"all_rows": True}, "88.0 88.0 85.2 83.1 81.50 79.9 60.1"),
         ({"baselines": True}, "88.0 88.0 85.2 83.1 77.8 60.1"),
-        ({"split": "dev"}, "84.4"),
+        ({"split": "dev"}, "89.5 84.4"),
         ({"conditions": {"Shots": "5"}}, "60.1"),
         ({"conditions": {"ensemble": "no"}}, "88.0 88.0 85.2 81.50 60.1"),
         ({"until": "2019"}, "85.2 83.1"),
@@ -69,7 +69,7 @@ def test_an_unknown_direction_gives_no_ranks(graph):
 
 
 def test_a_split_in_the_name_is_the_leaderboards(graph):
-    assert printed(graph.leaderboard("SQuAD1.1 dev")) == ["89.5"]
+    assert printed(graph.leaderboard("SQuAD1.1 dev")) == ["89.5", "84.4"]
 
 
 def test_without_a_metric_the_most_reported_is_taken_and_the_rest_named(graph):
@@ -138,7 +138,7 @@ def test_papers_that_name_a_new_leaderboard_differently_land_on_one():
         on(1, "Unspecified", "MATH-500", "Acc.", "discovered"),
         on(2, "Math Reasoning", "MATH500", "Accuracy (%)", "discovered"),
         on(3, "Problem Solving", "math 500", "accuracy", "discovered"),
-        on(4, "Unspecified", "MATH-500 dev", "Accuracy", "discovered"),
+        on(4, "Unspecified", "MATH-500 (Level 5)", "Accuracy", "discovered"),
         on(5, "Unspecified", "MATH-5000", "Accuracy", "discovered"),
     )
     assert printed(graph.leaderboard("MATH-500", metric="accuracy")) == ["53", "52", "51"]
@@ -146,14 +146,14 @@ def test_papers_that_name_a_new_leaderboard_differently_land_on_one():
     assert [row["value"] for row in rows] == [53, 52, 51]
 
 
-def test_an_import_joins_a_catalogued_leaderboard_but_known_tasks_stay_apart():
+def test_the_task_tells_box_from_mask_precision():
     graph = store_of(
         on(1, "Object Detection", "COCO", "AP", "model"),
         on(2, "Instance Segmentation", "COCO", "AP", "model"),
         on(3, "object-detection", "CoCo", "Average Precision", "imported"),
         on(4, "Unspecified", "COCO", "AP", "discovered"),
     )
-    assert printed(graph.leaderboard("COCO", task="Object Detection")) == ["53", "51"]
+    assert printed(graph.leaderboard("COCO", task="Object Detection")) == ["54", "53", "51"]
     assert printed(graph.leaderboard("COCO", task="Instance Segmentation")) == ["52"]
 
 

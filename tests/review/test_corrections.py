@@ -12,11 +12,12 @@ from kg.loaders.orkg.projection import Selection, project
 from kg.ontology.corrections_graph import read_corrections
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.records import LeaderboardName, Run
+from kg.queries.index.rows import short_id
 from kg.review.cells import typed_cell
 from kg.review.edits import FIELDS, edited, typed_fields
 from kg.review.known_boards import KnownBoards
 from kg.review.reviewer import Reviewer
-from kg.review.scores import ConflictError, NotFoundError, find_score, short_id
+from kg.review.scores import ConflictError, NotFoundError, find_score
 from tests import servers
 from tests.made_up import QA, QUICK, entry, library, quads, record, result
 from tests.reviewing import ranked, score_of
@@ -144,15 +145,18 @@ def test_a_whole_column_moves_in_one_correction(graph, reviewer):
 @pytest.mark.parametrize(
     ("named", "meant"),
     [
-        (("SQuAD (single model)", "Exact Match"), ("SQuAD1.1", "EM")),
+        (("Reef", "Exact Match"), ("Reef 1.1", "EM")),
         (("CIFAR-10", "Acc"), None),
-        (("SQuAD dev", "EM"), None),
+        (("Reef dev", "EM"), None),
         (("CIFAR-100 (Animals)", "Acc"), None),
     ],
 )
 def test_a_likely_match_has_the_same_dataset_measure_and_split(graph, named, meant):
     known = KnownBoards(graph)
-    names = [{**QA, "metric": "EM"}, {**QA, "dataset": "CIFAR-100", "metric": "Accuracy"}]
+    names = [
+        {**QA, "dataset": "Reef 1.1", "metric": "EM"},
+        {**QA, "dataset": "CIFAR-100", "metric": "Accuracy"},
+    ]
     known.catalog = {entry(name).leaderboard.folded(): entry(name) for name in names}
     likely = known.likely(LeaderboardName("Unspecified", *named))
     assert (likely and likely[1:]) == meant

@@ -1,15 +1,13 @@
-from kg.graph import open_store
-from kg.queries.leaderboard import Selection, ranking_of
-from kg.review.index import Index
+from kg.graph import KnowledgeGraph, open_store
 from kg.review.queue import review_queue, undecided_boards
-from tests.made_up import imported, record, result
+from tests.made_up import record, result
 from tests.reviewing import score_of
 
 
 def queued(*results, **options):
     with open_store(":memory:") as graph:
         graph.add_all(record(number, found) for number, found in enumerate(results))
-        return review_queue(Index(graph).current(), **options).results
+        return review_queue(graph.index, **options).results
 
 
 def test_doubtful_results_that_decide_a_ranking_come_first():
@@ -35,20 +33,7 @@ def test_a_confident_score_far_from_the_others_is_doubted():
     ]
 
 
-def test_the_index_ranks_as_the_leaderboard_query_does(graph):
-    graph.add(record(7, result("In shares", "0.99")))
-    graph.add(imported(2, result("Copy of Ours", "88.0")))
-    standings = Index(graph).current().standings.values()
-    for standing in (standing for standing in standings if standing.board.direction):
-        ranking = ranking_of(graph.store, graph.iris, standing.board, Selection())
-        assert [(r.iri, r.value) for r in standing.rows] == [
-            (r.score_iri, r.value) for r in ranking
-        ]
-    assert len(standings) == 5
-
-
-def test_the_index_follows_every_change_as_a_fresh_one_would(graph, reviewer):
-    index = Index(graph)
+def test_the_queue_follows_every_change_as_a_fresh_one_would(graph, reviewer):
     changes = [
         lambda: reviewer.accept(score_of(graph, "83.1")),
         lambda: graph.add(record(7, result("New", "99.0", dataset="Elsewhere"))),
@@ -57,13 +42,15 @@ def test_the_index_follows_every_change_as_a_fresh_one_would(graph, reviewer):
         lambda: graph.remove("2001.00002"),
     ]
     for change in changes:
-        before = review_queue(index.current(), unranked=True)
+        before = review_queue(graph.index, unranked=True)
         change()
-        after = review_queue(index.current(), unranked=True)
-        assert before != after == review_queue(Index(graph).current(), unranked=True)
+        fresh = KnowledgeGraph(graph.store, graph.iris).index
+        assert (
+            before != review_queue(graph.index, unranked=True) == review_queue(fresh, unranked=True)
+        )
 
 
 def test_a_leaderboard_without_a_direction_waits_for_a_decision(graph, reviewer):
-    assert [s.board.name.metric for s in undecided_boards(Index(graph).current())] == ["Oddness"]
+    assert [s.name.metric for s in undecided_boards(graph.index)] == ["Oddness"]
     reviewer.set_direction("lower", metric="Oddness")
-    assert list(undecided_boards(Index(graph).current())) == []
+    assert list(undecided_boards(graph.index)) == []

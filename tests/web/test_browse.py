@@ -69,7 +69,7 @@ def test_a_ranking_is_filtered_sorted_and_downloaded(client):
         ("Outsider", 85.2),
         ("Reader", 81.5),
     ]
-    assert models(split="dev") == [("Reader", 84.4)]
+    assert models(split="dev") == [("Ours", 89.5), ("Reader", 84.4)]
     table = client.get(f"{BOARD}?sort=model&descending=1&since=").text.partition("<tbody>")[2]
     assert table.index("Slowpoke") < table.index("Outsider") < table.index("Lantern")
     saved = client.get("/api/leaderboard/download?dataset=squad&metric=f1&reviewed=1")

@@ -10,10 +10,11 @@ from kg.extract.models.folder import read_model_catalog
 from kg.extract.settings import Settings
 from kg.ontology.catalog import overlay, search
 from kg.ontology.records import CatalogEntry
+from kg.ontology.registry import Registry, shipped_registry
 from kg.rows import RowFormat, write_rows
 
 _BRIEF = ("task", "dataset", "metric", "direction", "kind", "papers")
-_FULL = (*_BRIEF, "aliases", "metric_aliases", "part_of", "ranked_with")
+_FULL = (*_BRIEF, "aliases", "metric_aliases", "part_of", "ranked_with", "ranking")
 _ROWS_FOR_PEOPLE = 40
 
 
@@ -38,17 +39,19 @@ def catalog(
     """Search the known leaderboards. Those of the most training papers come first."""
     settings = Settings(model, catalog)
     entries = overlay(read_model_catalog(settings.model_folder)[0], settings.user_entries())
-    found = search(entries, words or [])
+    registry = shipped_registry().with_entries(settings.user_entries())
+    found = search(entries, words or [], registry)
     shown = found[: limit or (_ROWS_FOR_PEOPLE if format == RowFormat.TABLE else None)]
     if shown or not format.is_for_people:
-        write_rows(map(_row, shown), _BRIEF if format.is_for_people else _FULL, format)
+        rows = (_row(entry, registry) for entry in shown)
+        write_rows(rows, _BRIEF if format.is_for_people else _FULL, format)
     if not found:
         report(f"None of the {len(entries):,} leaderboards has all these words.")
     elif len(shown) < len(found):
         report(f"{len(shown):,} of {len(found):,} leaderboards. Add words, or raise --limit.")
 
 
-def _row(entry: CatalogEntry) -> dict[str, object]:
+def _row(entry: CatalogEntry, registry: Registry) -> dict[str, object]:
     return {
         **entry.leaderboard._asdict(),
         "direction": entry.direction or "unknown",
@@ -58,4 +61,5 @@ def _row(entry: CatalogEntry) -> dict[str, object]:
         "metric_aliases": "|".join(entry.metric_aliases),
         "part_of": entry.part_of,
         "ranked_with": " / ".join(entry.ranked_with) if entry.ranked_with else None,
+        "ranking": registry.ranking_of(entry.leaderboard).id,
     }

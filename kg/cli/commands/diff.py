@@ -28,12 +28,12 @@ def diff(
     """List the papers, results and leaderboards that were added, removed or changed."""
     from kg.diff import Difference
     from kg.imports import open_version
-    from kg.ontology.identity import loose
+    from kg.ontology.registry import name_key
 
     with open_version(new) if new else open_graph(store, base_iri) as graph:
         found = graph.diff(old)
     if dataset:
-        found = [change for change in found if loose(change.dataset or "") == loose(dataset)]
+        found = [change for change in found if name_key(change.dataset or "") == name_key(dataset)]
     rows, columns = list(map(vars, found)), list(Difference.__dataclass_fields__)
     if format.is_for_people:
         columns = [name for name in columns if any(row[name] is not None for row in rows)]

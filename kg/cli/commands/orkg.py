@@ -117,6 +117,7 @@ def sync(
     from kg.loaders.orkg.plan import read_plan
     from kg.loaders.orkg.planner import Request, make_plan
     from kg.loaders.orkg.projection import DEFAULT_MIN_CONFIDENCE, Selection
+    from kg.queries.listed import Listed
 
     choices = (paper, task, dataset, metric, reviewed, include, mapping, research_field, prune)
     if saved and (any(choices) or min_confidence is not None):
@@ -135,6 +136,7 @@ def sync(
         else:
             with open_graph(store, base_iri) as graph, graph.store.hold():
                 records, as_read = records_to_sync(map(graph.papers.parts, graph.papers.all()))
+                records = list(map(graph.read(Listed), records))
                 location = graph.store.location
             request = Request(
                 store=location if "://" in location else str(Path(location).resolve()),

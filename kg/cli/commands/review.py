@@ -81,13 +81,12 @@ def queue(
     base_iri: BaseIriOption = None,
 ) -> None:
     """List unreviewed results, the doubtful ones that decide a ranking first."""
-    from kg.review.index import Index
     from kg.review.known_boards import KnownBoards
     from kg.review.queue import QueuedResult, review_queue
 
     with open_graph(store, base_iri) as graph:
         found = review_queue(
-            Index(graph).current(),
+            graph.index,
             paper=str(graph.find_paper(paper)) if paper else None,
             board=KnownBoards(graph).stored(leaderboard).iri if leaderboard else None,
             unranked=unranked,
@@ -238,15 +237,13 @@ def boards(
     base_iri: BaseIriOption = None,
 ) -> None:
     """List the leaderboards that are newly discovered, or have no direction."""
-    from kg.review.index import Index
     from kg.review.known_boards import label
     from kg.review.queue import undecided_boards
 
     with open_graph(store, base_iri) as graph:
-        found = undecided_boards(Index(graph).current())
+        found = undecided_boards(graph.index)
     rows = (
-        {"leaderboard": label(s.board.name), "papers": s.papers, "new": s.is_new, **vars(s.board)}
-        for s in found
+        {"leaderboard": label(board.name), "new": board.is_new, **vars(board)} for board in found
     )
     columns = ["leaderboard", "papers", "new", "direction"]
     write_rows(rows, columns if format.is_for_people else [*columns, "iri"], format)
@@ -307,11 +304,9 @@ def log(
     base_iri: BaseIriOption = None,
 ) -> None:
     """List the corrections, with who made them and when."""
-    from kg.ontology.corrections_graph import read_corrections
-
     with open_graph(store, base_iri) as graph:
         papers = [graph.find_paper(paper)] if paper else None
-        found = read_corrections(graph.store, graph.iris, papers)
+        found = graph.papers.corrections(papers)
     rows: list[Mapping[str, Any]] = [{**vars(c), "time": c.time.isoformat()} for c in found]
     write_rows(rows, _LOG[:-1] if format.is_for_people else _LOG, format)
 

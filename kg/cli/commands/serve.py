@@ -102,7 +102,7 @@ def serve(
         suppress(KeyboardInterrupt),
     ):
         report(f"Reading {graph.store.location} ...")
-        count, url = len(site.search.overview.papers), address(listener)
+        count, url = graph.index.noted("papers"), address(listener)
         if options.token != token:
             report(f"The token for writing: {options.token}")
         report(f"Serving {count:,} paper{'s' * (count != 1)} at {url} (Ctrl+C stops it)")

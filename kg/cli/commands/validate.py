@@ -33,11 +33,13 @@ def validate(
 ) -> None:
     """Check the graph against the SHACL shapes. Exit status 1 if it breaks one."""
     from kg.imports import open_version
+    from kg.loaders.reading import GraphReader
     from kg.ontology.validation import Violation, violations
 
     with open_version(file) if file else open_graph(store, base_iri) as graph:
         found = list(violations(graph.store, graph.iris, with_bar("Validating")))
-        papers = f"{counted(len(graph.papers.all()), 'paper')} and the catalogue"
+        count = len(GraphReader(graph.store, graph.iris).papers())
+    papers = f"{counted(count, 'paper')} and the catalogue"
     with text_output(output) as stream:
         if found or not format.is_for_people:
             write_rows(map(vars, found), list(Violation.__dataclass_fields__), format, stream)

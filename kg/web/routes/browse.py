@@ -5,8 +5,11 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
+from kg.ontology.ranking import is_unspecified
+from kg.queries.boards import heads, heads_on
+from kg.queries.leaderboard import model_scores
 from kg.review.scores import NotFoundError
-from kg.web.findable import is_unspecified, model_key
+from kg.review.standings import standing_of
 from kg.web.rendering import Paging, page, parameters
 from kg.web.search import Found, SearchQuery
 from kg.web.site import CurrentSite, Site
@@ -21,12 +24,12 @@ RESULTS_ON_A_PAGE = 200
 @router.get("/api/search", tags=["Browse"])
 def search(site: CurrentSite, query: Annotated[SearchQuery, Query()]) -> Found:
     """Leaderboards, datasets, tasks, papers and models, with the counts of each facet."""
-    return site.search.find(query)
+    return site.search(query)
 
 
 def search_page(request: Request, site: Site) -> Response:
-    query, index = parameters(request, SearchQuery), site.search
-    found = index.find(query)
+    query = parameters(request, SearchQuery)
+    found = site.search(query)
     tasks = sorted(
         found.facets["task"].items(),
         key=lambda item: (item[0] != query.task, is_unspecified(item[0]), -item[1]),
@@ -36,7 +39,7 @@ def search_page(request: Request, site: Site) -> Response:
         "search.html",
         query=query,
         found=found,
-        index=index,
+        totals=site.index.meta(),
         tasks=tasks if "all_tasks" in request.query_params else tasks[:TASKS_SHOWN],
         paging=Paging(query.page, query.size, found.total),
     )
@@ -44,33 +47,30 @@ def search_page(request: Request, site: Site) -> Response:
 
 def boards_page(request: Request, site: Site, kind: str, iri: str) -> Response | None:
     """A task's leaderboards by dataset, or a dataset's by task."""
-    node, overview = getattr(site.graph.iris, kind), site.overview
-    spellings = {getattr(board.name, kind) for board in overview.boards.values()}
-    if (name := next((name for name in spellings if str(node(name)) == iri), None)) is None:
-        return None
-    other = "dataset" if kind == "task" else "task"
-    groups = defaultdict(list)
-    for standing in sorted(overview.standings.values(), key=lambda s: (-s.papers, s.board.name)):
-        if any(getattr(member.name, kind) == name for member in standing.members):
-            groups[getattr(standing.board.name, other)].append(standing)
-    paging = Paging(parameters(request, SearchQuery).page, GROUPS_ON_A_PAGE, len(groups))
-    shown = paging.of(list(groups.items()))
-    context = {"kind": kind, "other": other, "name": name, "iri": iri, "overview": overview}
+    index, node = site.index, getattr(site.graph.iris, kind)
+    with index.moment():
+        names = index.rows("SELECT key, name FROM names WHERE kind = ?", kind)
+        key, name = next((pair for pair in names if str(node(pair[0])) == iri), (None, None))
+        if key is None or name is None:
+            return None
+        other = "dataset" if kind == "task" else "task"
+        groups = defaultdict(list)
+        for board in heads(index, "b.task = ?", key) if kind == "task" else heads_on(index, key):
+            groups[getattr(board.name, other)].append(board)
+        paging = Paging(parameters(request, SearchQuery).page, GROUPS_ON_A_PAGE, len(groups))
+        shown = [
+            (heading, [standing_of(index, board) for board in boards])
+            for heading, boards in paging.of(list(groups.items()))
+        ]
+    context = {"kind": kind, "other": other, "name": name, "iri": iri}
     return page(request, "boards.html", groups=shown, paging=paging, **context)
 
 
 @router.get("/models", include_in_schema=False)
 def model_page(request: Request, site: CurrentSite, name: str) -> Response:
-    overview, wanted = site.overview, model_key(name)
-    found = [
-        (standing, entry)
-        for standing in overview.standings.values()
-        for entry in standing.entries
-        if entry.model and model_key(entry.model) == wanted
-    ]
+    found = site.read(lambda index: model_scores(index, name))
     if not found:
         raise NotFoundError(f'no result names a model "{name}"')
-    found.sort(key=lambda pair: (pair[0].board.name, pair[1].role == "baseline", -pair[1].value))
     paging = Paging(parameters(request, SearchQuery).page, RESULTS_ON_A_PAGE, len(found))
     shown = paging.of(found)
-    return page(request, "model.html", name=name, rows=shown, paging=paging, overview=overview)
+    return page(request, "model.html", name=name, rows=shown, paging=paging)

@@ -13,9 +13,9 @@ from kg.chart.figure import chart_bytes
 from kg.ontology.conditions import parse_conditions
 from kg.ontology.errors import UsageError
 from kg.ontology.records import Split
-from kg.queries.leaderboard import RankedRow, Ranking, Selection, ranking_of
+from kg.queries.boards import heads, sibling_datasets
+from kg.queries.leaderboard import RankedRow, Ranking, Selection, family_scores, ranked, ranking_of
 from kg.ranking_view import write_ranking
-from kg.review.index import Overview
 from kg.rows import RowFormat
 from kg.web.chart import chart_of
 from kg.web.json_answer import json_answer
@@ -88,9 +88,7 @@ class DownloadQuery(RankingQuery):
 def _ranking(site: Site, query: RankingQuery) -> Ranking:
     graph, selection = site.graph, query.selection()
     if query.id:
-        board = site.board(query.id)
-        with graph.store.hold():
-            return ranking_of(graph.store, graph.iris, board, selection)
+        return site.read(lambda index: ranking_of(index, site.board(query.id or ""), selection))
     if not query.dataset:
         raise UsageError("give a leaderboard's id, or a dataset")
     return graph.leaderboard(query.dataset, task=query.task, metric=query.metric, **vars(selection))
@@ -118,40 +116,33 @@ def download_leaderboard(site: CurrentSite, query: Annotated[DownloadQuery, Quer
 
 
 def leaderboard_page(request: Request, site: Site, iri: str) -> Response:
-    query, overview, graph = (
-        parameters(request, PageQuery, ["condition"]),
-        site.overview,
-        site.graph,
-    )
-    asked = site.board(iri)
-    board = overview.boards.get(asked.ranking, asked)
-    with graph.store.hold():
-        ranking = ranking_of(graph.store, graph.iris, board, query.selection())
+    query = parameters(request, PageQuery, ["condition"])
+    return site.read(lambda index: _page(request, site, iri, query))
+
+
+def _page(request: Request, site: Site, iri: str, query: PageQuery) -> Response:
+    index, asked = site.index, site.board(iri)
+    head = site.board(asked.ranking)
+    board = head if head.is_complement == asked.is_complement else asked
+    scores = family_scores(index, board)
+    ranking = ranked(board, scores, query.selection())
     rows = _sorted(ranking.rows, query)
     paging = Paging(query.page, ROWS_ON_A_PAGE, len(rows))
-    siblings = [s for s in overview.standings.values() if s.board.name[1] == board.name.dataset]
     return page(
         request,
         "leaderboard.html",
         ranking=ranking,
         asked=asked,
         board=board,
-        standing=overview.standings.get(board.iri),
-        siblings=sorted(siblings, key=lambda s: (-s.papers, s.board.name.metric)),
-        related=_related(overview, board.name.dataset),
+        awaits_review=any(not (each.row.reviewed or each.row.imported_from) for each in scores),
+        siblings=heads(index, "b.data = ?", board.data),
+        related=sibling_datasets(index, board)[:MAX_RELATED],
         rows=paging.of(rows),
         paging=paging,
         query=query,
         conditions=_conditions(ranking.rows, query),
         chart=chart_of(ranking),
     )
-
-
-def _related(overview: Overview, dataset: str) -> list[str]:
-    """Such as "SQuAD1.1 dev" for "SQuAD1.1", and the reverse."""
-    names = {standing.board.name.dataset for standing in overview.standings.values()}
-    found = (n for n in names if n.startswith(f"{dataset} ") or dataset.startswith(f"{n} "))
-    return sorted(found)[:MAX_RELATED]
 
 
 def _sorted(rows: Sequence[RankedRow], query: PageQuery) -> Sequence[RankedRow]:

@@ -10,9 +10,10 @@ from fastapi.responses import FileResponse
 from kg.ontology.errors import UsageError
 from kg.ontology.records import Box, Leaderboard, Paper, Result
 from kg.ontology.to_rdf import paper_url
+from kg.queries.index.rows import short_id
 from kg.review.edits import typed_fields
 from kg.review.pictures import cutting_of, evidence_picture, picture
-from kg.review.scores import NotFoundError, Score, short_id
+from kg.review.scores import NotFoundError, Score
 from kg.web.json_answer import json_answer
 from kg.web.rendering import page
 from kg.web.site import CurrentSite, Site

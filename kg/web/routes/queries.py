@@ -13,7 +13,9 @@ from starlette.datastructures import QueryParams
 from kg.ontology.errors import UsageError
 from kg.ontology.sparql import query_form
 from kg.ontology.terms import iri, to_term
+from kg.queries.boards import NoRankingError
 from kg.queries.canned import CannedQuery, canned_queries, canned_query
+from kg.queries.leaderboard import leaderboard
 from kg.web.negotiation import best_type
 from kg.web.rendering import Links, page
 from kg.web.site import CurrentSite, Site
@@ -137,12 +139,14 @@ def query_page(request: Request, site: CurrentSite, example: str = "leaderboards
 
 def with_examples_from_the_store(site: Site, query: CannedQuery) -> str:
     """So that every example has an answer, whichever papers the store holds."""
-    ranked = (standing for standing in site.overview.standings.values() if standing.rows)
-    if (fullest := max(ranked, key=lambda standing: standing.papers, default=None)) is None:
+    try:
+        fullest = site.read(leaderboard)
+    except NoRankingError:
         return query.text
     row = fullest.rows[0]
-    terms = {name: to_term(text) for name, text in fullest.board.name._asdict().items()}
-    terms |= {"paper": iri(row.paper), "score": iri(row.iri), "model": to_term(row.model or "")}
+    terms = {name: to_term(getattr(fullest, name)) for name in ("task", "dataset", "metric")}
+    terms |= {"paper": iri(row.paper_iri), "score": iri(row.score_iri)}
+    terms |= {"model": to_term(row.model or "")}
     text = query.bind(
         {p.name: terms[p.name] for p in query.parameters if p.required and p.name in terms}
     )

@@ -9,6 +9,7 @@ from rdflib import URIRef
 from kg.loaders.rdf_files import write_rdf
 from kg.ontology.namespaces import PREFIXES
 from kg.ontology.terms import Triple, ntriples, term_text
+from kg.queries.boards import heads
 from kg.review.scores import NotFoundError
 from kg.web.negotiation import best_type
 from kg.web.rendering import page
@@ -45,11 +46,16 @@ def resource(request: Request, site: CurrentSite, id: str, format: str | None = 
 
 
 def _own_page(request: Request, site: Site, iri: str) -> Response | None:
-    path = iri.removeprefix(site.graph.iris.base).split("/")
+    iris = site.graph.iris
+    path = iri.removeprefix(iris.base).split("/")
     if path == [""]:
         return search_page(request, site)
     if path[0] == "leaderboard":
         return leaderboard_page(request, site, iri)
+    if path[0] == "ranking":
+        ids = site.index.column("SELECT DISTINCT ranking FROM boards")
+        found = heads(site.index, "b.ranking IN ?", [i for i in ids if str(iris.ranking(i)) == iri])
+        return leaderboard_page(request, site, found[0].iri) if found else None
     if path[0] in ("task", "dataset"):
         return boards_page(request, site, path[0], iri)
     if path[0] == "paper" and len(path) == 3:
@@ -62,7 +68,7 @@ def _own_page(request: Request, site: Site, iri: str) -> Response | None:
 def _description(site: Site, iri: str) -> list[Triple]:
     """A paper or graph whole; of anything else, its own triples and those that point to it."""
     store, iris, node = site.graph.store, site.graph.iris, URIRef(iri)
-    is_paper = iri in site.overview.papers
+    is_paper = site.has_paper(iri)
     with store.hold():
         if is_paper or iri.startswith(iris.graphs):
             found = store.triples(iris.paper_graph(iri) if is_paper else node)

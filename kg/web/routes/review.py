@@ -8,9 +8,9 @@ from fastapi import APIRouter, Body, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from kg.ontology.corrections import Action, Correction
-from kg.ontology.corrections_graph import read_corrections
 from kg.ontology.errors import UsageError
 from kg.ontology.records import Direction, Result
+from kg.queries.index.papers import titles
 from kg.review.cells import typed_cell
 from kg.review.edits import FIELDS, PAPER_FIELDS
 from kg.review.queue import Queue, review_queue, undecided_boards
@@ -115,8 +115,9 @@ class Suggestion:
 def _queue(site: Site, query: QueueQuery) -> Queue:
     paper = site.paper(query.paper).iri if query.paper else None
     board = site.board(query.leaderboard).iri if query.leaderboard else None
-    return review_queue(
-        site.overview, paper=paper, board=board, unranked=query.all, limit=query.limit
+    only = {"paper": paper, "board": board}
+    return site.read(
+        lambda index: review_queue(index, **only, unranked=query.all, limit=query.limit)
     )
 
 
@@ -130,7 +131,7 @@ def queue(site: CurrentSite, query: Annotated[QueueQuery, Query()]) -> Response:
 def corrections(site: CurrentSite, paper: str | None = None) -> list[CorrectionAnswer]:
     """Who corrected what and when, oldest first."""
     papers = [site.paper(paper).iri] if paper else None
-    found = read_corrections(site.graph.store, site.graph.iris, papers)
+    found = site.graph.papers.corrections(papers)
     return list(map(CorrectionAnswer.of, found))
 
 
@@ -139,28 +140,28 @@ def correct(
     site: CurrentSite, decision: Annotated[AnyDecision, Body(discriminator="action")]
 ) -> CorrectionAnswer:
     """Makes a correction: accept, reject, correct, add, describe, merge or direction."""
-    with site.reviewing(decision.by, decision.note) as reviewer:
-        match decision:
-            case Judgement(action="accept"):
-                made = reviewer.accept(decision.score, decision.version)
-            case Judgement():
-                made = reviewer.reject(decision.score, decision.version)
-            case Amendment():
-                made = reviewer.correct(
-                    decision.score,
-                    decision.fields,
-                    decision.version,
-                    whole_table=decision.whole_table,
-                )
-            case Addition():
-                paper = site.paper(decision.paper).iri
-                made = reviewer.add(paper, _cell(site, decision), decision.fields)
-            case Description():
-                made = reviewer.describe(site.paper(decision.paper).iri, decision.fields)
-            case Merger():
-                made = reviewer.merge(decision.leaderboard, decision.fields, create=decision.new)
-            case Orientation(leaderboard=board, metric=metric):
-                made = reviewer.set_direction(decision.direction, board=board, metric=metric)
+    reviewer = site.reviewing(decision.by, decision.note)
+    match decision:
+        case Judgement(action="accept"):
+            made = reviewer.accept(decision.score, decision.version)
+        case Judgement():
+            made = reviewer.reject(decision.score, decision.version)
+        case Amendment():
+            made = reviewer.correct(
+                decision.score,
+                decision.fields,
+                decision.version,
+                whole_table=decision.whole_table,
+            )
+        case Addition():
+            paper = site.paper(decision.paper).iri
+            made = reviewer.add(paper, _cell(site, decision), decision.fields)
+        case Description():
+            made = reviewer.describe(site.paper(decision.paper).iri, decision.fields)
+        case Merger():
+            made = reviewer.merge(decision.leaderboard, decision.fields, create=decision.new)
+        case Orientation(leaderboard=board, metric=metric):
+            made = reviewer.set_direction(decision.direction, board=board, metric=metric)
     return CorrectionAnswer.of(made)
 
 
@@ -175,8 +176,7 @@ def _cell(site: Site, addition: Addition) -> Result:
 @router.delete("/api/corrections/{id}")
 def undo(site: CurrentSite, id: str) -> CorrectionAnswer:
     """Takes a correction back."""
-    with site.reviewing(None) as reviewer:
-        return CorrectionAnswer.of(reviewer.undo(id))
+    return CorrectionAnswer.of(site.reviewing(None).undo(id))
 
 
 @router.get("/api/names")
@@ -184,7 +184,7 @@ def leaderboard_names(
     site: CurrentSite, q: Annotated[str, Query(max_length=1_000)]
 ) -> list[Suggestion]:
     """Leaderboards of the store and of the catalogue whose names hold these words."""
-    hits = site.search.find(SearchQuery(q=q, kind="leaderboard", size=MAX_SUGGESTIONS)).hits
+    hits = site.search(SearchQuery(q=q, kind="leaderboard", size=MAX_SUGGESTIONS)).hits
     stored = {(h.about, h.name, h.metric or ""): h.new for h in hits}
     listed = [(e.task, e.dataset, e.metric) for e in site.boards.search(q)[:MAX_SUGGESTIONS]]
     names = dict.fromkeys([*(name for name, new in stored.items() if not new), *listed, *stored])
@@ -201,14 +201,14 @@ def queue_page(request: Request, site: CurrentSite) -> Response:
 
 @router.get("/review/leaderboards", include_in_schema=False)
 def undecided_page(request: Request, site: CurrentSite) -> Response:
-    found = list(undecided_boards(site.overview))
+    found = site.read(undecided_boards)
     paging = Paging(parameters(request, SearchQuery).page, ROWS_ON_A_PAGE, len(found))
-    return page(request, "undecided.html", standings=paging.of(found), paging=paging)
+    return page(request, "undecided.html", boards=paging.of(found), paging=paging)
 
 
 @router.get("/review/history", include_in_schema=False)
 def history_page(request: Request, site: CurrentSite) -> Response:
-    found = read_corrections(site.graph.store, site.graph.iris)[::-1]
+    found = site.graph.papers.corrections()[::-1]
     paging = Paging(parameters(request, SearchQuery).page, ROWS_ON_A_PAGE, len(found))
-    papers = site.overview.papers
+    papers = titles(site.index, filter(None, (correction.paper for correction in paging.of(found))))
     return page(request, "history.html", corrections=paging.of(found), paging=paging, papers=papers)

@@ -1,6 +1,5 @@
-"""Brings scores to one scale: shares with percentages, and millions with billions."""
+"""Brings scores to one scale: shares with percentages, errors with accuracies, M with B."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ from kg.ontology.terms import decimal_text
 from kg.ontology.typed_scores import parse_score
 
 Score = TypeVar("Score", bound=Any)
-"""A dataclass with `value`, `spread`, `unit` and `printed`."""
+"""A dataclass with `value`, `spread`, `unit`, `printed` and `conditions`."""
 
 CLEARLY_PERCENT = 20
 """A leaderboard whose typical percentage is below this may really have scores below 1."""
@@ -24,18 +23,68 @@ _UNITS: tuple[dict[str, int], ...] = (
     {"ms": 1, "s": 1000, "sec": 1000, "min": 60_000, "h": 3_600_000},
     {"mm": 1, "cm": 10, "m": 1000},
 )
-_SHARES = re.compile(
-    r"accuracy|f1|f0\.5|exact match|precision|recall|auc|iou|dice|hits|mrr|ndcg|rouge|bleu|meteor"
-    r"|^m?a[pr][sml]?$|^[ul]as$|^top-|^rank-|^pass|correlation|mcc|ssim|sensitivity|specificity"
-    r"|^pq|^pck|^nmi$|smatch|success rate",
-    re.IGNORECASE,
-)
 
 
 def is_a_share(metric: str) -> bool:
     """Whether higher is better, and the best possible score is 1, or 100 per cent."""
     measure = main_measure(metric)
-    return bool(measure and measure.direction == "higher" and _SHARES.search(measure.name))
+    return bool(measure and measure.direction == "higher" and measure.is_share)
+
+
+def stated_top(score: Any) -> Decimal | None:
+    """The top of the scale that a paper states, as in "from 1 to 10"."""
+    top = parse_score(score.conditions["scale"]) if "scale" in score.conditions else None
+    return top.value if top and top.value > 0 else None
+
+
+def comparable(
+    metric: str,
+    scores: Sequence[Score],
+    reporters: Sequence[object],
+    errors: Sequence[bool],
+    *,
+    as_errors: bool = False,
+) -> list[Score]:
+    """The scores of a ranking. Those marked as `errors` are taken from the whole.
+
+    With `as_errors` the others are. `metric` is that of the ranking."""
+    scores = _on_one_stated_scale(scores)
+    if not any(errors) and not as_errors:
+        return on_one_scale(metric, scores, reporters)
+    return _from_the_whole(scores, reporters, errors, as_errors)
+
+
+def _on_one_stated_scale(scores: Sequence[Score]) -> Sequence[Score]:
+    """The smallest scale that holds the scores which state none; without those, the largest."""
+    tops = list(map(stated_top, scores))
+    if len(stated := sorted(set(filter(None, tops)))) < 2:
+        return scores
+    others = [score.value for score, top in zip(scores, tops, strict=True) if not top]
+    usual = next((top for top in stated if others and max(others) <= top), stated[-1])
+    pairs = zip(scores, tops, strict=True)
+    return [_times(score, usual / top, score.unit) if top else score for score, top in pairs]
+
+
+def _from_the_whole(
+    scores: Sequence[Score], reporters: Sequence[object], errors: Sequence[bool], as_errors: bool
+) -> list[Score]:
+    """An error of 0.3 may be a share or a percentage: whichever lies nearer to the others."""
+    rows = list(zip(scores, zip(reporters, errors, strict=True), errors, strict=True))
+    in_percent = {who for score, who, _ in rows if score.value > 1 or "%" in score.printed}
+    sure = [100 - s.value if error else s.value for s, who, error in rows if who in in_percent]
+    typical = sure or [score.value * 100 for score, _, error in rows if not error]
+    middle, whole = median(typical) if typical else None, Decimal(100 if sure else 1)
+
+    def turned(score: Score, is_percent: bool, is_error: bool) -> Score:
+        if not is_percent and middle is not None:
+            as_share, as_percent = score.value * 100, score.value
+            if is_error:
+                as_share, as_percent = 100 - as_share, 100 - as_percent
+            is_percent = abs(as_percent - middle) < abs(as_share - middle)
+        score = _times(score, whole / (100 if is_percent else 1), score.unit)
+        return score if is_error == as_errors else replace(score, value=whole - score.value)
+
+    return [turned(score, who in in_percent, error) for score, who, error in rows]
 
 
 def factors(metric: str, scores: Sequence[tuple[object, Decimal, bool]]) -> list[int]:

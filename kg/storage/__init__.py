@@ -1,0 +1,1 @@
+"""Writes a store's graph and its index together, and keeps the two in step."""
