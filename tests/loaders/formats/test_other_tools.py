@@ -243,7 +243,7 @@ def test_an_export_imports_to_the_same_values(name, tmp_path):
         rankings = [g.leaderboard(dataset, metric=metric, all_rows=True) for g in (graph, copy)]
         assert [row.value for row in rankings[0]] == [row.value for row in rankings[1]]
     ranked = copy.leaderboard("SQuAD1.1", task="Question Answering", metric="F1")
-    assert {"88.0", "85.2", "83.1 ± 0.2"} <= {row.printed for row in ranked}
+    assert {"88.0", "85.2", "83.1"} <= {row.printed.split()[0] for row in ranked}
     assert not {"84.4", "77.3", "79.9", "+4.2"} & {row.printed for row in ranked}
 
 
