@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from kg.follow.news import HEADINGS, Kind, News, Place
 from kg.graph import KnowledgeGraph
-from kg.ontology.ranking import in_default_ranking
-from kg.ontology.records import LeaderboardName, PaperRecord
+from kg.ontology.ranking import RANKED_ROLES, placed
+from kg.ontology.records import LeaderboardName, PaperRecord, Split
+from kg.ontology.registry import shipped_registry
 from kg.ontology.to_rdf import paper_url
 from kg.queries.leaderboard import RankedRow, Ranking
 from kg.queries.names import UnknownNameError
@@ -25,6 +26,10 @@ class EarlierScore(NamedTuple):
     model: str | None
     value: Decimal
     printed: str
+    split: Split | None
+
+
+_Touched = dict[tuple[LeaderboardName, Split | None], list[tuple[News, EarlierScore]]]
 
 
 @dataclass
@@ -42,15 +47,18 @@ def held_files(graph: KnowledgeGraph) -> dict[str, str]:
 
 
 def ranked_scores(record: PaperRecord) -> list[EarlierScore]:
-    ranked = filter(in_default_ranking, record.results)
-    return [EarlierScore(r.leaderboard, r.model, r.value, r.printed) for r in ranked]
+    return [
+        EarlierScore(result.leaderboard, result.model, result.value, result.printed, result.split)
+        for result in record.results
+        if result.role in RANKED_ROLES and placed(result, shipped_registry()).ranking
+    ]
 
 
 def news_since(graph: KnowledgeGraph, before: Before) -> list[News]:
     """First places, then rankings, then papers. Only the rankings of changed papers are read."""
     time = datetime.now(UTC).isoformat(timespec="seconds")
     papers: dict[str, News] = {}
-    touched: dict[LeaderboardName, list[tuple[News, EarlierScore]]] = {}
+    touched: _Touched = {}
     for iri, file in sorted(held_files(graph).items()):
         if before.files.get(iri) != file:
             record = next(graph.records(iri))
@@ -58,9 +66,11 @@ def news_since(graph: KnowledgeGraph, before: Before) -> list[News]:
             title, url = record.paper.title or record.source, paper_url(record.paper)
             papers[iri] = News(kind=kind, time=time, paper=title, paper_iri=iri, url=url)
             for score in ranked_scores(record):
-                touched.setdefault(score.leaderboard, [])
+                touched.setdefault((score.leaderboard, score.split), [])
             for score in before.scores.get(before.files.get(iri, ""), ()):
-                touched.setdefault(score.leaderboard, []).append((papers[iri], score))
+                touched.setdefault((score.leaderboard, score.split), []).append(
+                    (papers[iri], score)
+                )
     news: list[News] = []
     places: dict[str, list[Place]] = defaultdict(list)
     for ranking, earlier in _rankings(graph, touched):
@@ -78,15 +88,19 @@ def news_since(graph: KnowledgeGraph, before: Before) -> list[News]:
     return sorted(news, key=lambda item: list(HEADINGS).index(item.kind))
 
 
-def _rankings(
-    graph: KnowledgeGraph, touched: Mapping[LeaderboardName, list[tuple[News, EarlierScore]]]
-) -> Iterator[tuple[Ranking, list[Place]]]:
+def _rankings(graph: KnowledgeGraph, touched: _Touched) -> Iterator[tuple[Ranking, list[Place]]]:
     """Each once, though several names lead to it, with the scores that it has lost."""
-    found: dict[str, tuple[Ranking, list[Place]]] = {}
-    for name, scores in sorted(touched.items()):
+    found: dict[str | None, tuple[Ranking, list[Place]]] = {}
+    for (name, split), scores in touched.items():
         with suppress(UnknownNameError):  # Its only paper has left it.
-            ranking = graph.leaderboard(name.dataset, task=name.task, metric=name.metric)
-            earlier = found.setdefault(ranking.iri, (ranking, []))[1]
+            ranking = graph.leaderboard(
+                name.dataset, task=name.task, metric=name.metric, split=split
+            )
+            # Errors and accuracies share a ranking, which is read in the terms of the old scores.
+            if ranking.id not in found or (scores and not found[ranking.id][1]):
+                found[ranking.id] = ranking, []
+            first, earlier = found[ranking.id]
+            scores = scores if first.direction == ranking.direction else []
             earlier += [_earlier_place(ranking, paper, score) for paper, score in scores]
     return (pair for pair in found.values() if pair[0].rows)
 
@@ -108,8 +122,10 @@ def _change_at_the_top(
 
 
 def _named(ranking: Ranking) -> dict[str, str]:
-    names = {name: getattr(ranking, name) for name in LeaderboardName._fields}
-    return {"ranking_iri": ranking.iri, **names}
+    name = LeaderboardName(ranking.task, ranking.dataset, ranking.metric)
+    if shipped_registry().ranking_of(name).split != ranking.split:
+        name = name._replace(dataset=f"{name.dataset} {ranking.split}")
+    return {"ranking_iri": ranking.iri, **name._asdict()}
 
 
 def _place(ranking: Ranking, row: RankedRow) -> Place:

@@ -199,7 +199,7 @@ class Journal:
                     "INSERT INTO news (batch, content) VALUES (?, ?)", (batch, item.to_json())
                 )
                 rankings = [(place.ranking_iri, added.lastrowid) for place in item.places]
-                database.executemany("INSERT INTO concerns VALUES (?, ?)", rankings)
+                database.executemany("INSERT OR IGNORE INTO concerns VALUES (?, ?)", rankings)
             database.execute("DELETE FROM files_before")
             database.execute("DELETE FROM scores_before")
 
