@@ -1,0 +1,1 @@
+"""The store as a Model Context Protocol server, which only reads."""
