@@ -5,6 +5,7 @@ the database when it needs it, and closes it between two calls as soon as anothe
 """
 
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -32,6 +33,9 @@ MAX_UNFLUSHED_CHARACTERS = 10_000_000
 """Of updates. Until a flush, the database keeps all that they wrote in memory and in its log."""
 MIN_BULK_TRIPLES = 5_000
 """Fewer go through the log, since a bulk load leaves a file for each index of the database."""
+READ_ONLY = "the store is read-only; get write access to all of its folder, or work on a copy"
+
+_OXIGRAPHS_ERRORS = (OSError, RuntimeError, FileNotFoundError, PermissionError)
 
 
 class State(NamedTuple):
@@ -187,7 +191,7 @@ class EmbeddedStore:
                 yield
             except (OSError, RuntimeError) as error:
                 # Oxigraph's own errors carry no errno, unlike those of the caller's files.
-                if getattr(error, "errno", None) or type(error) not in (OSError, RuntimeError):
+                if getattr(error, "errno", None) or type(error) not in _OXIGRAPHS_ERRORS:
                     raise
                 raise KgError(f"{self.location}: {_explain(error)}") from None
             finally:
@@ -333,6 +337,15 @@ def _prepare(folder: Path, create: bool) -> None:
 def _explain(error: Exception) -> str:
     if "lock" in str(error).lower() and "LOCK" in str(error):
         return "the store is locked by another program"
+    said = str(error)
+    if "Permission denied" in said or "Read-only file system" in said:
+        return READ_ONLY
+    if "Corruption" in said or "No such file" in said:
+        file = re.search(r"db[/\\]([\w.-]+)", said)
+        return (
+            f"the store is damaged{f' (db/{file[1]})' if file else ''}; restore the folder from a "
+            "backup, or fill a new store with `kg import` from an export or with `kg build`"
+        )
     return f"the store failed: {error}"
 
 

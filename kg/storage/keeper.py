@@ -17,7 +17,7 @@ from typing import Any
 from rdflib import URIRef
 
 from kg.loaders.about import about_triples, check_version, stored_bases
-from kg.loaders.embedded import INDEX_FILE, EmbeddedStore
+from kg.loaders.embedded import INDEX_FILE, READ_ONLY, EmbeddedStore
 from kg.loaders.reading import GraphReader
 from kg.ontology.catalog_graph import Descriptions, is_derived
 from kg.ontology.corrections_graph import read_corrections
@@ -132,7 +132,7 @@ class Keeper:
         """The graph is written first. If the index then is not, that is noticed."""
         store = self.store
         if isinstance(store, EmbeddedStore) and store.is_read_only:
-            raise KgError(f"{store.location}: the store is read-only")
+            raise KgError(f"{store.location}: {READ_ONLY}")
         with store.hold(write=True):
             if time.monotonic() >= self._writing_until:
                 self.refresh()

@@ -167,3 +167,27 @@ def test_a_snapshot_opens_by_itself(tmp_path, state):
     copy = pyoxigraph.Store.read_only(str(tmp_path / "copy"))
     pattern = map(pyoxigraph.NamedNode, (RDF.type, KG.Paper))
     assert len(list(copy.quads_for_pattern(None, *pattern))) == 5
+
+
+@pytest.mark.parametrize(
+    ("pattern", "content"),
+    [("*.sst", b"cut"), ("*.sst", None), ("MANIFEST-*", b"x"), ("CURRENT", None)],
+)
+def test_a_damaged_store_says_what_to_do(tmp_path, pattern, content):
+    store_of(record(1, result("A", "1")), location=tmp_path).close()
+    for file in (tmp_path / "db").glob(pattern):
+        file.write_bytes(content) if content else file.unlink()
+    with pytest.raises(KgError, match=r"is damaged \(db/.*backup"), open_store(tmp_path) as graph:
+        graph.add(record(2, result("B", "2")))
+
+
+def test_a_database_that_may_not_be_written_says_what_to_do(tmp_path, monkeypatch):
+    def refuse(path):  # As Oxigraph does to all but root.
+        raise OSError(f"IO error: While open a file for appending: {path}/LOG: Permission denied")
+
+    store_of(record(1, result("A", "1")), location=tmp_path).close()
+    refuse.read_only = pyoxigraph.Store.read_only
+    with open_store(tmp_path) as graph:
+        monkeypatch.setattr(pyoxigraph, "Store", refuse)
+        with pytest.raises(KgError, match="read-only; get write access"):
+            graph.add(record(2, result("B", "2")))
