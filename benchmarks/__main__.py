@@ -23,6 +23,9 @@ def main() -> None:
         default=os.environ.get("PAPERS"),
         help="a folder of PDFs as published (or set PAPERS); by default the samples",
     )
+    parser.add_argument("--full", action="store_true", help="stores of a million results")
+    parser.add_argument("--records", help="real ones to store, from kg extract --format jsonl")
+    parser.add_argument("--released", metavar="PYTHON", help="one that has release 437e2f0")
     parser.add_argument("--keep", type=Path, help="keep made-up stores and typeset tables here")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
@@ -31,11 +34,15 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         kept = options.keep or Path(scratch)
         given = [(f"--{name}", getattr(options, name)) for name in ("corpora", "papers")]
+        stores = ["--keep", kept / "stores", *["--full"] * options.full]
+        stored = [
+            (f"--{name}", getattr(options, name)) for name in ("papers", "records", "released")
+        ]
         arguments = {
             "speed": [word for option in given if option[1] for word in option],
             "shortcuts": [options.corpora],
-            "graph": ["--keep", kept / "stores"],
-            "web": ["--keep", kept / "stores"],
+            "graph": [*stores, *(word for option in stored if option[1] for word in option)],
+            "web": stores,
             "tables": [options.corpora, "--cache", kept / "tables", "--split", "test"],
         }
         for part in options.parts or PARTS:

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from rdflib import URIRef
+from rdflib import Dataset, URIRef
 
 from kg.loaders.about import GRAPH_FORMAT_VERSION, choose_iris, stored_bases
 from kg.loaders.embedded import EmbeddedStore
@@ -20,6 +20,7 @@ from kg.ontology.records import PaperRecord, Run
 from kg.ontology.sparql import query_form, with_prefixes
 from kg.ontology.store import Answer, Store
 from kg.ontology.terms import writable
+from kg.ontology.to_dataset import dataset_of
 from kg.output import Destination
 from kg.queries import canned
 from kg.queries.index import Index, papers
@@ -156,7 +157,8 @@ class KnowledgeGraph:
     def records(self, paper: str | None = None, *, corrected: bool = True) -> Iterator[PaperRecord]:
         """For each paper the extracted record, then one for each source that it was imported from.
 
-        As the graph shows them or, without `corrected`, exactly as they were added.
+        As the graph shows them or, without `corrected`, as they were added. Either way the
+        registry fills `benchmark`, `subset`, `protocol` and `ranking`.
         """
         self._keeper.refresh()
         for node in self.papers.all() if paper is None else [self.find_paper(paper)]:
@@ -233,6 +235,12 @@ class KnowledgeGraph:
         from kg.exports import export
 
         export(self, destination, format, **options)
+
+    def to_rdflib(self) -> Dataset:
+        """A copy in memory of all the named graphs. Its default graph is their union."""
+        self._keeper.refresh()
+        with self.store.hold():
+            return dataset_of((g, self.store.dump(g)) for g in self.store.graphs(self.iris.graphs))
 
     def import_file(
         self,

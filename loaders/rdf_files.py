@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby
 from typing import IO, Any
 
 import pyoxigraph
 from pyoxigraph import RdfFormat
-from rdflib import Literal, URIRef
+from rdflib import Graph, URIRef
 
-from kg.ontology.namespaces import PREFIXES, RDF
-from kg.ontology.terms import Term, Triple, term_text, triple_from_oxigraph
+from kg.ontology.namespaces import PREFIXES
+from kg.ontology.terms import term_text, triple_from_oxigraph
 
 RDF_FORMATS = {
     "turtle": RdfFormat.TURTLE,
@@ -70,16 +69,16 @@ def _lines(graphs: Iterable[NamedGraph], *, named: bool) -> Iterator[bytes]:
 def _write_json_ld(
     graphs: Iterable[NamedGraph], output: IO[bytes], prefixes: Mapping[str, str]
 ) -> None:
-    """One node a line, with the context inline."""
+    """By rdflib, a graph at a time, so that memory stays flat. The context is inline."""
     output.write(f'{{"@context": {json.dumps(dict(prefixes))},\n"@graph": ['.encode())
     separator = "\n"
     for name, ntriples in graphs:
-        quads = pyoxigraph.parse(b" .\n".join([*_in_order(ntriples), b""]), RdfFormat.N_TRIPLES)
-        by_subject = groupby(map(triple_from_oxigraph, quads), key=lambda triple: triple[0])
-        nodes = ",\n".join(
-            json.dumps(_json_node(subject, found, prefixes), ensure_ascii=False)
-            for subject, found in by_subject
-        )
+        graph = Graph(bind_namespaces="none")
+        for triple in pyoxigraph.parse(ntriples, RdfFormat.N_TRIPLES):
+            graph.add(triple_from_oxigraph(triple))
+        written = json.loads(graph.serialize(format="json-ld", context=dict(prefixes)))
+        found = written.get("@graph", [written]) if len(graph) else []
+        nodes = ",\n".join(sorted(map(_node_text, found)))
         if nodes:
             text = f'{{"@id": {json.dumps(name)}, "@graph": [\n{nodes}\n]}}' if name else nodes
             output.write((separator + text).encode())
@@ -87,32 +86,11 @@ def _write_json_ld(
     output.write(b"\n]}\n")
 
 
-def _json_node(
-    subject: URIRef, triples: Iterable[Triple], prefixes: Mapping[str, str]
-) -> dict[str, Any]:
-    node: dict[str, list[Any]] = {}
-    for _, predicate, value in triples:
-        if predicate == RDF.type and isinstance(value, URIRef):
-            node.setdefault("@type", []).append(_compact(value, prefixes))
-        else:
-            node.setdefault(_compact(predicate, prefixes), []).append(_json_value(value, prefixes))
-    properties = {key: values[0] if len(values) == 1 else values for key, values in node.items()}
-    return {**_json_value(subject, prefixes), **properties}
-
-
-def _json_value(term: Term, prefixes: Mapping[str, str]) -> Any:
-    if not isinstance(term, Literal):
-        return {"@id": _compact(term, prefixes) if isinstance(term, URIRef) else term_text(term)}
-    if term.language:
-        return {"@value": str(term), "@language": term.language}
-    if term.datatype:
-        return {"@value": str(term), "@type": _compact(term.datatype, prefixes)}
-    return str(term)
-
-
-def _compact(iri: str, prefixes: Mapping[str, str]) -> str:
-    text = str(iri)
-    for prefix, namespace in prefixes.items():
-        if text.startswith(namespace) and text[len(namespace) :].isidentifier():
-            return f"{prefix}:{text[len(namespace) :]}"
-    return text
+def _node_text(node: dict[str, Any]) -> str:
+    """Sorted, since rdflib's order differs from run to run."""
+    ordered = {
+        key: sorted(value, key=json.dumps) if isinstance(value, list) else value
+        for key, value in node.items()
+        if key != "@context"
+    }
+    return json.dumps(ordered, ensure_ascii=False, sort_keys=True)

@@ -180,7 +180,7 @@ def _with_results(
     catalog = [entry for entry in record.catalog if entry.leaderboard.folded() not in emptied]
     offered = {entry.leaderboard.folded(): entry for entry in entries}
     missing = _boards(results) - _boards(catalog)
-    for name, result in {r.leaderboard.folded(): r for r in results}.items():
+    for name, result in {r.leaderboard.folded(): r for r in results if missing}.items():
         if name in missing:
             catalog.append(offered.get(name) or entry_for(result.leaderboard, "discovered"))
     return replace(
@@ -189,7 +189,8 @@ def _with_results(
 
 
 def _boards(items: Iterable[Result | Leaderboard | CatalogEntry]) -> set[LeaderboardName]:
-    return {item.leaderboard.folded() for item in items}
+    names = {(item.task, item.dataset, item.metric) for item in items}
+    return {LeaderboardName(*name).folded() for name in names}
 
 
 def _competing(results: Iterable[Result]) -> list[Result]:

@@ -1,6 +1,8 @@
 """A paper's records in the form in which a store keeps them."""
 
+import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
@@ -39,6 +41,12 @@ class Part:
         stored = with_rankings(self.stored)
         received = with_rankings(self.received) if self.changes else stored
         return replace(self, received=received, stored=stored)
+
+
+def paper_digest(paper: str, parts: Sequence[Part], bodies: Sequence[bytes]) -> str:
+    """`bodies` has the `packed` stored record of each part."""
+    content = [paper.encode(), *bodies, *((part.changes or "").encode() for part in parts)]
+    return hashlib.sha256(b"\0".join(content)).hexdigest()[:32]
 
 
 def unplaced(record: PaperRecord) -> PaperRecord:

@@ -3,7 +3,11 @@
 import json
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
-from typing import Any, Literal, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from rdflib import Dataset
 
 FORMAT_VERSION = 1
 
@@ -24,7 +28,12 @@ class LeaderboardName(NamedTuple):
 
     def folded(self) -> "LeaderboardName":
         """The name as it is compared: without case or runs of white space."""
-        return LeaderboardName(*(" ".join(part.casefold().split()) for part in self))
+        return _folded(self)
+
+
+@lru_cache(maxsize=1 << 14)
+def _folded(name: LeaderboardName) -> LeaderboardName:
+    return LeaderboardName(*(" ".join(part.casefold().split()) for part in name))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,6 +191,14 @@ class PaperRecord:
         """The object of `to_json`, as plain lists, dictionaries and numbers."""
         parsed: dict[str, Any] = json.loads(self.to_json())
         return parsed
+
+    def to_rdflib(self, base_iri: str | None = None) -> "Dataset":
+        """The paper's graph and its part of the catalogue. It needs no store."""
+        # On first use, since these load rdflib and the registry, which a record does not need.
+        from kg.ontology.iris import DEFAULT_BASE_IRI, Iris
+        from kg.ontology.to_dataset import record_dataset
+
+        return record_dataset(self, Iris(base_iri or DEFAULT_BASE_IRI))
 
 
 def json_number(value: object) -> int | float:

@@ -205,14 +205,21 @@ def score_iris(paper: str, record: PaperRecord) -> list[str]:
     source, found = import_source(record), []
     for result in record.results:
         if cell := result.evidence:
-            place: object = (cell.page, cell.table, cell.row, cell.column, cell.sentence)
+            key = _cell_key(
+                source, (cell.page, cell.table, tuple(cell.row), tuple(cell.column), cell.sentence)
+            )
         else:
             conditions = sorted(result.conditions.items())
             place = (tuple(result.leaderboard.folded()), result.model, result.split, conditions)
-        key = digest(source, ascii(place))
+            key = digest(source, ascii(place))
         seen[key] += 1
         found.append(f"{paper}/score/{key}" + (f"-{seen[key]}" if seen[key] > 1 else ""))
     return found
+
+
+@lru_cache(maxsize=1 << 13)
+def _cell_key(source: str | None, place: tuple[object, ...]) -> str:
+    return digest(source, ascii(place))
 
 
 def paper_url(paper: Paper) -> str | None:

@@ -17,9 +17,8 @@ from kg.batch.content import content_files
 from kg.batch.limits import Limits
 from kg.batch.pools import LocalPool
 from kg.batch.scratch import scratch_folder
-from kg.batch.work import Task, Work
+from kg.batch.work import Done, Task, Work
 from kg.ontology.errors import KgError, UnreadablePaperError, UsageError
-from kg.ontology.records import PaperRecord
 
 try:
     import distributed
@@ -68,12 +67,12 @@ class ClusterPool:
                 raise KgError(f"{self._address}: it has had no worker for {WORKERLESS_SECONDS} s")
         return max(1, self._threads)
 
-    def submit(self, task: Task) -> Future[PaperRecord]:
-        result: Future[PaperRecord] = Future()
+    def submit(self, task: Task) -> Future[Done]:
+        result: Future[Done] = Future()
         try:
             files = content_files(task.path)
         except (OSError, UnreadablePaperError) as error:
-            result.set_result(PaperRecord(source=task.source, error=f"it cannot be read ({error})"))
+            result.set_result(Done.failed(task, f"it cannot be read ({error})"))
             return result
         try:
             with warnings.catch_warnings(action="ignore"):  # Dask would warn of each large PDF.
@@ -92,12 +91,12 @@ class ClusterPool:
             self._client.unregister_worker_plugin(self._plugin.name)
         self._client.close()
 
-    def _deliver(self, remote: Any, task: Task, result: Future[PaperRecord]) -> None:
+    def _deliver(self, remote: Any, task: Task, result: Future[Done]) -> None:
         try:
             result.set_result(remote.result())
         except distributed.KilledWorker:
             cause = "each Dask worker that took it died"
-            result.set_result(PaperRecord(source=task.source, error=cause))
+            result.set_result(Done.failed(task, cause))
         except KgError as error:
             result.set_exception(error)
         except (OSError, CancelledError):
@@ -150,7 +149,7 @@ class _Workers(distributed.WorkerPlugin):
         self._is_closing = True
         self._resources.close()
 
-    def extract(self, task: Task, files: Mapping[str, bytes]) -> PaperRecord:
+    def extract(self, task: Task, files: Mapping[str, bytes]) -> Done:
         if self._refusal:
             raise KgError(self._refusal)
         try:
@@ -168,7 +167,7 @@ class _Call:
     def __init__(self, plugin: str, task: Task, files: Mapping[str, bytes]) -> None:
         self._plugin, self._task, self._files = plugin, task, files
 
-    def __call__(self) -> PaperRecord:
+    def __call__(self) -> Done:
         plugin = distributed.get_worker().plugins.get(self._plugin)
         if not isinstance(plugin, _Workers):
             raise distributed.Reschedule  # The worker has only just joined.

@@ -4,9 +4,13 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from kg.ontology.plural import counted
 from kg.ontology.records import PaperRecord
+
+if TYPE_CHECKING:
+    from kg.storage.prepared import Prepared
 
 
 class Status(StrEnum):
@@ -28,6 +32,8 @@ class Outcome:
     """Why it failed, or what superseded it."""
     replaced: PaperRecord | None = None
     """What the store had of this paper before."""
+    prepared: "Prepared | None" = field(default=None, repr=False, compare=False)
+    """On its way from a worker to the store."""
 
     @classmethod
     def of(cls, record: PaperRecord) -> "Outcome":

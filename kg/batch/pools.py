@@ -12,8 +12,7 @@ import psutil
 
 from kg.batch.limits import Limits
 from kg.batch.supervision import CutOffError, Supervised
-from kg.batch.work import Task, Work
-from kg.ontology.records import PaperRecord
+from kg.batch.work import Done, Task, Work
 
 BYTES_A_WORKER = 1_000_000_000
 
@@ -23,7 +22,7 @@ class Pool(Protocol):
     def size(self) -> int:
         """How many papers it works on at once."""
 
-    def submit(self, task: Task) -> Future[PaperRecord]: ...
+    def submit(self, task: Task) -> Future[Done]: ...
 
     def close(self) -> None: ...
 
@@ -33,12 +32,12 @@ class LocalPool:
         self.size = size
         self._workers = [Supervised(work, limits) for _ in range(size)]
         # Last in, first out: a worker that has its model goes before one that has yet to start.
-        self._idle: LifoQueue[Supervised[Task, PaperRecord]] = LifoQueue()
+        self._idle: LifoQueue[Supervised[Task, Done]] = LifoQueue()
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(size)
 
-    def submit(self, task: Task) -> Future[PaperRecord]:
+    def submit(self, task: Task) -> Future[Done]:
         return self._threads.submit(self._run, task)
 
     def close(self) -> None:
@@ -47,12 +46,12 @@ class LocalPool:
             worker.close()
         self._threads.shutdown()
 
-    def _run(self, task: Task) -> PaperRecord:
+    def _run(self, task: Task) -> Done:
         worker = self._idle.get()
         try:
             return worker.run(task)
         except CutOffError as error:
-            return PaperRecord(source=task.source, error=str(error))
+            return Done.failed(task, str(error))
         finally:
             self._idle.put(worker)
 

@@ -15,10 +15,9 @@ from kg.batch.limits import Limits
 from kg.batch.outcomes import Outcome, Status, Summary
 from kg.batch.papers import Failure, PaperFile, PaperFiles, Unpacked
 from kg.batch.pools import LocalPool, Pool, default_jobs
-from kg.batch.references.reference import as_described
 from kg.batch.scratch import scratch_folder
 from kg.batch.versions import Versions
-from kg.batch.work import Task, Work
+from kg.batch.work import Done, Task, Work
 from kg.extract.settings import Settings
 from kg.ontology.errors import UsageError
 from kg.ontology.records import PaperRecord
@@ -37,8 +36,8 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class _Started:
-    paper: PaperFile
-    future: Future[PaperRecord]
+    task: Task
+    future: Future[Done]
 
 
 class Batch:
@@ -88,15 +87,18 @@ class Batch:
     def extract(self, inputs: Inputs, progress: Progress | None = None) -> Iterator[PaperRecord]:
         """A record for each paper, in order. That of a paper which failed has an `error`."""
         outcomes = self._outcomes(_found(inputs), progress)
-        return (outcome.record for outcome in outcomes if outcome.record)
+        return (outcome.record for outcome in outcomes if outcome and outcome.record)
 
     def extract_file(self, path: Path, source: str) -> list[PaperRecord]:
         """The papers in one file, under another name. It is never taken for a list or a URL.
 
         Several threads may call this at once.
         """
-        outcomes = self._outcomes([Input(shown(source), path)])
-        return [outcome.record for outcome in outcomes if outcome.record]
+        return [each.record for each in self.prepare_file(path, source, None) if each.record]
+
+    def prepare_file(self, path: Path, source: str, base_iri: str | None) -> list[Outcome]:
+        """As `extract_file`, with the triples for a store of this base."""
+        return list(filter(None, self._outcomes([Input(shown(source), path)], base_iri=base_iri)))
 
     def build(
         self,
@@ -108,7 +110,7 @@ class Batch:
         each: Callable[[Outcome], None] | None = None,
         beside: Container[str] = (),
     ) -> Summary:
-        """Stores each paper as soon as it is done. Without `force`, skips those that are there.
+        """Stores each paper soon after it is done. Without `force`, skips those that are there.
 
         `beside` names the sources of earlier runs that count as inputs where versions compete.
         """
@@ -140,15 +142,12 @@ class Batch:
                 return Outcome(paper.source, Status.UNCHANGED)
             return None
 
-        for outcome in self._outcomes(inputs, progress, skip, stored):
-            if outcome.status != Status.EXTRACTED or outcome.record is None:
-                yield outcome
-            elif first := first_sources.get(digest := outcome.record.paper.sha256 or ""):
-                yield Outcome(outcome.source, Status.SUPERSEDED, detail=first)
-            else:
-                first_sources[digest] = outcome.source
-                if settled := versions.store(outcome.record):
-                    yield settled
+        for outcome in self._outcomes(inputs, progress, skip, stored, graph.iris.base):
+            if outcome and outcome.status == Status.EXTRACTED and outcome.record:
+                if first := first_sources.get(digest := outcome.record.paper.sha256 or ""):
+                    outcome = Outcome(outcome.source, Status.SUPERSEDED, detail=first)
+                first_sources.setdefault(digest, outcome.source)
+            yield from versions.take(outcome)
         yield from versions.finish()
 
     def _outcomes(
@@ -157,18 +156,25 @@ class Batch:
         progress: Progress | None = None,
         skip: Callable[[PaperFile], Outcome | None] = lambda paper: None,
         known: Container[str] = (),
-    ) -> Iterator[Outcome]:
+        base_iri: str | None = None,
+    ) -> Iterator[Outcome | None]:
+        """None comes between them, at least once a second."""
         with scratch_folder() as scratch:
             papers = PaperFiles(inputs, scratch, self._cache.downloads, self._refresh, known)
             report = progress or (lambda done, total: None)
             report(0, papers.expected)
-            steps = (self._start(found, skip) for found in papers)
-            for done, outcome in enumerate(self._in_order(steps), 1):
+            steps = (self._start(found, skip, base_iri) for found in papers)
+            done = 0
+            for outcome in self._in_order(steps):
                 yield outcome
-                report(done, papers.expected)
+                if outcome:
+                    report(done := done + 1, papers.expected)
 
     def _start(
-        self, found: PaperFile | Failure | Unpacked, skip: Callable[[PaperFile], Outcome | None]
+        self,
+        found: PaperFile | Failure | Unpacked,
+        skip: Callable[[PaperFile], Outcome | None],
+        base_iri: str | None,
     ) -> Outcome | _Started | Unpacked:
         if isinstance(found, Unpacked):
             return found
@@ -178,13 +184,16 @@ class Batch:
             self._cache.keep_place(found.digest, found.path)
         if skipped := skip(found):
             return skipped
+        task = Task(
+            found.source, found.path, found.digest, found.arxiv, found.description, base_iri
+        )
         if record := self._cache.record(found.digest):
-            return _outcome(record, found)
-        return _Started(found, self._pool.submit(Task(found.source, found.path, found.digest)))
+            return Outcome.of(task.filed(record))
+        return _Started(task, self._pool.submit(task))
 
-    def _in_order(self, steps: Iterator[Outcome | _Started | Unpacked]) -> Iterator[Outcome]:
+    def _in_order(self, steps: Iterator[Outcome | _Started | Unpacked]) -> Iterator[Outcome | None]:
         queue: deque[Outcome | _Started | Unpacked] = deque()
-        running: set[Future[PaperRecord]] = set()
+        running: set[Future[Done]] = set()
         has_more = True
         while has_more or queue:
             running = {future for future in running if not future.done()}
@@ -197,6 +206,7 @@ class Batch:
                 yield from self._finish(queue.popleft())
             elif not (has_more and has_room):
                 wait(running, timeout=1, return_when=FIRST_COMPLETED)
+                yield None
             if has_more and has_room:
                 step = next(steps, None)
                 has_more = step is not None
@@ -209,18 +219,10 @@ class Batch:
         elif isinstance(step, Outcome):
             yield step
         else:
-            record = step.future.result()
-            self._cache.keep_record(record)
-            yield _outcome(record, step.paper)
+            done = step.future.result()
+            self._cache.keep_record(done.record)
+            yield replace(Outcome.of(step.task.filed(done.record)), prepared=done.prepared)
 
 
 def _found(inputs: Inputs) -> list[Input]:
     return find_inputs([inputs] if isinstance(inputs, str | os.PathLike) else inputs)
-
-
-def _outcome(record: PaperRecord, file: PaperFile) -> Outcome:
-    paper = as_described(record.paper, None if record.error else file.description)
-    if file.arxiv and not record.error:
-        version = file.arxiv[1] or paper.arxiv_version
-        paper = replace(paper, arxiv_id=file.arxiv[0], arxiv_version=version)
-    return Outcome.of(replace(record, source=file.source, paper=paper))

@@ -1,6 +1,7 @@
 """Of several files that are one paper, which the store keeps. Their order does not matter."""
 
 import re
+import time
 from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -11,9 +12,14 @@ from kg.batch.references.reference import as_described
 from kg.ontology.identity import import_source, match_keys, same_paper
 from kg.ontology.records import PaperRecord
 from kg.queries.names import UnknownNameError
+from kg.storage.papers import PAPERS_PER_WRITE, RESULTS_PER_WRITE, Arrival
 
 if TYPE_CHECKING:
     from kg.graph import KnowledgeGraph
+
+MAX_HELD_SECONDS = 10.0
+HELD_SHARE = 8
+"""At most one in so many of a run's papers waits to be written, so the first go in at once."""
 
 
 class Versions:
@@ -27,6 +33,9 @@ class Versions:
     def __init__(self, graph: "KnowledgeGraph", beside: Container[str] = ()) -> None:
         self._graph, self._beside = graph, beside
         self._waiting: list[PaperRecord] = []
+        self._held: list[Outcome] = []
+        self._held_keys: set[str] = set()
+        self._held_since, self._taken = 0.0, 0
         self.present: set[str] = set()
         """The digests of the run's files so far."""
 
@@ -39,6 +48,38 @@ class Versions:
         except UnknownNameError:  # A later version has just taken its place.
             return False
         return as_described(stored, file.description) == stored
+
+    def take(self, outcome: Outcome | None) -> Iterator[Outcome]:
+        """Gives the outcomes that are settled, in order. None only lets time pass.
+
+        Papers that are new to the store are held for a moment, and loaded in bulk."""
+        record = outcome.record if outcome and outcome.status == Status.EXTRACTED else None
+        keys = match_keys(record.paper) if record else []
+        if record and (self._held_keys.intersection(keys) or self._graph.papers.matching(keys)):
+            yield from self._write_held()
+            yield from filter(None, [self.store(record)])
+        elif outcome:
+            self._held_since = self._held_since if self._held else time.monotonic()
+            self._held.append(outcome)
+            self._held_keys.update(keys)
+            self._taken += bool(record)
+        if (
+            not self._held_keys
+            or len(self._held) >= min(self._taken // HELD_SHARE, PAPERS_PER_WRITE)
+            or sum(len(o.record.results) for o in self._held if o.record) >= RESULTS_PER_WRITE
+            or time.monotonic() >= self._held_since + MAX_HELD_SECONDS
+        ):
+            yield from self._write_held()
+
+    def _write_held(self) -> Iterator[Outcome]:
+        held, self._held, self._held_keys = self._held, [], set()
+        new = [o for o in held if o.status == Status.EXTRACTED]
+        arrivals = [Arrival(o.record, prepared=o.prepared) for o in new if o.record]
+        added = iter(self._graph.papers.add(arrivals) if arrivals else ())
+        for outcome in held:
+            is_refused = outcome.status == Status.EXTRACTED and not next(added)
+            status = Status.SUPERSEDED if is_refused else outcome.status
+            yield replace(outcome, status=status, prepared=None)
 
     def store(self, record: PaperRecord, *, may_wait: bool = True) -> Outcome | None:
         """None if it depends on inputs that are still to come."""
@@ -66,6 +107,7 @@ class Versions:
         return superseded
 
     def finish(self) -> Iterator[Outcome]:
+        yield from self._write_held()
         for record in self._waiting:
             if outcome := self.store(record, may_wait=False):
                 yield outcome

@@ -2,17 +2,20 @@
 
 import os
 import traceback
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
 from kg.batch.cache import Cache
+from kg.batch.references.reference import as_described
 from kg.batch.supervision import Untimed
 from kg.extract.document import Document
 from kg.extract.readers import read_document
 from kg.extract.settings import Settings
 from kg.ontology.errors import KgError, UnreadablePaperError
-from kg.ontology.records import PaperRecord
+from kg.ontology.iris import Iris
+from kg.ontology.records import Paper, PaperRecord
+from kg.storage.prepared import Prepared, prepare
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,28 @@ class Task:
     source: str
     path: Path
     digest: str
+    arxiv: tuple[str, int | None] | None = None
+    description: Paper | None = None
+    base_iri: str | None = None
+    """Of the store for which the paper is to be prepared, if any."""
+
+    def filed(self, record: PaperRecord) -> PaperRecord:
+        """With what is known of the file apart from its content."""
+        paper = as_described(record.paper, None if record.error else self.description)
+        if self.arxiv and not record.error:
+            version = self.arxiv[1] or paper.arxiv_version
+            paper = replace(paper, arxiv_id=self.arxiv[0], arxiv_version=version)
+        return replace(record, source=self.source, paper=paper)
+
+
+@dataclass(frozen=True)
+class Done:
+    record: PaperRecord
+    prepared: Prepared | None = None
+
+    @classmethod
+    def failed(cls, task: Task, cause: str) -> "Done":
+        return cls(PaperRecord(source=task.source, error=cause))
 
 
 class Model(Protocol):
@@ -35,19 +60,22 @@ class Work:
     grobid_url: str | None = None
     _model: Model | None = field(default=None, init=False)
 
-    def __call__(self, task: Task, untimed: Untimed) -> PaperRecord:
+    def __call__(self, task: Task, untimed: Untimed) -> Done:
         try:
             document = self._read(task)
             if self._model is None:
                 with untimed():
                     self._model = self._load_or_refuse()
-            return self._model.extract(document, task.source)
+            record = self._model.extract(document, task.source)
+            if task.base_iri is None or record.error:
+                return Done(record)
+            return Done(record, prepare(task.filed(record), Iris(task.base_iri)))
         except UnreadablePaperError as error:
-            return PaperRecord(source=task.source, error=str(error))
+            return Done.failed(task, str(error))
         except KgError:
             raise
         except Exception as error:
-            return PaperRecord(source=task.source, error=_fault(error))
+            return Done.failed(task, _fault(error))
 
     def load_model(self) -> Model:
         from kg.extract.pipeline import Extractor

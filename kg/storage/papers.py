@@ -206,10 +206,10 @@ class StoredPapers:
             corrections = papers.corrections(self._keeper.index, [paper, None])
             if (prepared := draft.prepared) and self._fits(paper, draft, corrections):
                 write.update.put(prepared.rows)
-                write.new.append(Replace(graph, prepared.text.split("\n")))
+                write.new.append(Replace(graph, prepared.lines))
                 continue
             new, rows = written(paper, _parts(draft, corrections), self._iris)
-            if new.whole == draft.digest:
+            if new.whole == draft.digest and draft.parts:
                 continue
             write.update.put(rows)
             if draft.digest and draft.parts and isinstance(self._store, EmbeddedStore):

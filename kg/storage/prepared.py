@@ -1,14 +1,15 @@
 """A paper made ready for writing. That is most of the work, and it needs no store."""
 
-import hashlib
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from kg.ontology.iris import Iris
-from kg.ontology.parts import Part, tidy, unplaced
+from kg.ontology.parts import Part, paper_digest, tidy, unplaced
 from kg.ontology.record_json import packed
 from kg.ontology.records import PaperRecord
+from kg.ontology.terms import Line
 from kg.ontology.to_rdf import PaperGraph, score_iris
 from kg.queries.index.rows import PaperRows, paper_rows
 
@@ -17,9 +18,13 @@ from kg.queries.index.rows import PaperRows, paper_rows
 class Prepared:
     """The triples and rows of a paper that has one record and no correction."""
 
-    text: str
-    """A line for each triple."""
+    text: bytes
+    """Compressed, since many papers may wait behind a slow one."""
     rows: PaperRows
+
+    @property
+    def lines(self) -> list[Line]:
+        return zlib.decompress(self.text).decode().split("\n")
 
 
 def now() -> datetime:
@@ -30,13 +35,12 @@ def prepare(record: PaperRecord, iris: Iris) -> Prepared:
     received = unplaced(record)
     parts = [Part.of(received, tidy(received), now())]
     graph, rows = written(str(iris.paper(record)), parts, iris)
-    return Prepared("\n".join(graph.lines()), rows)
+    return Prepared(zlib.compress("\n".join(graph.lines()).encode(), 1), rows)
 
 
 def written(paper: str, parts: Sequence[Part], iris: Iris) -> tuple[PaperGraph, PaperRows]:
     bodies = [packed(part.stored) for part in parts]
-    content = [paper.encode(), *bodies, *((part.changes or "").encode() for part in parts)]
-    whole = hashlib.sha256(b"\0".join(content)).hexdigest()[:32]
+    whole = paper_digest(paper, parts, bodies)
     graph = PaperGraph(paper, parts, whole, iris)
     return graph, paper_rows(paper, whole, parts, bodies, graph.scores, iris)
 

@@ -13,6 +13,7 @@ from kg.extract.settings import Settings
 from kg.graph import KnowledgeGraph
 from kg.ontology.errors import KgError, UsageError
 from kg.review.files import PaperFiles
+from kg.storage.papers import Arrival
 
 if TYPE_CHECKING:
     from kg.batch import Batch
@@ -92,12 +93,13 @@ class Uploads:
                 shutil.rmtree(path.parent, ignore_errors=True)
 
     def _extracted(self, upload: Upload, path: Path) -> Upload:
-        record = self._started().extract_file(path, upload.name)[0]
-        if record.error:
-            raise KgError(record.error)
-        if (paper := self._graph.add(record)) is None:
+        outcome = self._started().prepare_file(path, upload.name, self._graph.iris.base)[0]
+        if (record := outcome.record) is None or record.error:
+            raise KgError(outcome.detail)
+        [paper] = self._graph.papers.add([Arrival(record, prepared=outcome.prepared)])
+        if paper is None:
             raise KgError("the store already has a later version of this paper")
-        done = replace(upload, state="done", paper_iri=paper, title=record.paper.title)
+        done = replace(upload, state="done", paper_iri=str(paper), title=record.paper.title)
         return replace(done, results=len(record.results), warnings=record.warnings)
 
     def _started(self) -> "Batch":

@@ -1,10 +1,16 @@
 """Requests to one server: its login, a few retries, and failures in plain words."""
 
+import math
 import re
 from collections.abc import Mapping
+from http.client import HTTPException
+from io import BytesIO
+from urllib.parse import urlencode
 
 import requests
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
+from SPARQLWrapper import JSON, POST, SPARQLWrapper
+from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 from urllib3.util import Retry
 
 from kg.loaders.remote.endpoints import Server, shown
@@ -13,6 +19,7 @@ from kg.ontology.retries import retrying_session
 
 CONNECT_SECONDS = 10.0
 MAX_DETAIL = 300
+FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 
 # Every request of ours can be repeated without harm.
 _RETRIES = Retry(
@@ -51,6 +58,7 @@ class Connection:
 
     def __init__(self, server: Server) -> None:
         self._server = server
+        self._open_urls: set[str] = set()
         self._session = retrying_session(_RETRIES)
         if login := server.login or ("bearer" if server.token else None):
             self._log_in(login)
@@ -65,6 +73,48 @@ class Connection:
             self._log_in("digest" if "digest" in challenge.lower() else "basic")
             response = self._request(method, url, body, headers)
         return response
+
+    def query(self, url: str, parameters: Mapping[str, str], accept: str) -> requests.Response:
+        """By SPARQLWrapper where the server has shown that it needs no login.
+
+        The wrapper would install a Digest login for the whole process, and send any other along a
+        redirect. So logins, and the first query, go through the session, which explains failures.
+        """
+        if url in self._open_urls and not self._session.auth:
+            try:
+                return self._wrapped(url, parameters, accept)
+            except TimeoutError:
+                raise KgError(f"cannot reach {shown(url)}: {self._too_slow()}") from None
+            except (SPARQLWrapperException, HTTPException, OSError):
+                self._open_urls.discard(url)
+        body = urlencode(parameters).encode()
+        response = self.send("POST", url, body, {**FORM, "Accept": accept})
+        if response.status_code == 200:
+            self._open_urls.add(url)
+        return response
+
+    def _wrapped(self, url: str, parameters: Mapping[str, str], accept: str) -> requests.Response:
+        wrapper = SPARQLWrapper(url, returnFormat=JSON, agent="leaderboard-kg")
+        wrapper.setMethod(POST)
+        wrapper.setOnlyConneg(True)
+        wrapper.setTimeout(math.ceil(self._server.timeout))
+        wrapper.setQuery(parameters["query"])
+        wrapper.queryType = "SELECT"  # Its own guess finds ADD, an update, in any "address".
+        wrapper.addCustomHttpHeader("Accept", accept)
+        for name in parameters.keys() - {"query"}:
+            wrapper.addParameter(name, parameters[name])
+        response = requests.Response()
+        with wrapper.query().response as reply:
+            response.status_code, response.url, response.raw = (
+                reply.status,
+                url,
+                BytesIO(reply.read()),
+            )
+            response.headers.update(reply.getheaders())
+        return response
+
+    def _too_slow(self) -> str:
+        return f"no answer within {self._server.timeout:g} s (KG_STORE_TIMEOUT)"
 
     def check(self, response: requests.Response) -> requests.Response:
         status, place = response.status_code, shown(response.url)
@@ -120,7 +170,7 @@ class Connection:
                 method, url, data=body, headers=headers, timeout=timeout, allow_redirects=False
             )
         except requests.Timeout:
-            cause = f"no answer within {seconds:g} s (KG_STORE_TIMEOUT)"
+            cause = self._too_slow()
         except requests.exceptions.SSLError:
             cause = "TLS failed; for a private certificate authority set REQUESTS_CA_BUNDLE"
         except requests.RequestException as error:

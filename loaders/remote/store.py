@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from rdflib import Literal, URIRef
-from SPARQLWrapper import JSON, POST, SPARQLWrapper
 
 from kg.loaders.remote.answers import (
     NotSparqlError,
@@ -18,7 +17,7 @@ from kg.loaders.remote.answers import (
     solutions_query,
 )
 from kg.loaders.remote.endpoints import Endpoints, Server, candidates, shown
-from kg.loaders.remote.http import Connection, RefusedError
+from kg.loaders.remote.http import FORM, Connection, RefusedError
 from kg.loaders.updates import batches, update_operations
 from kg.ontology.errors import KgError
 from kg.ontology.sparql import query_form
@@ -30,7 +29,8 @@ SUSPICIOUSLY_ROUND = 50
 MAX_PAGED_ROWS = 5_000_000
 SUBJECTS_PER_QUERY = 100
 
-_FORM = {"Content-Type": "application/x-www-form-urlencoded"}
+_SOLUTIONS = "application/sparql-results+json, application/json;q=0.9"
+_TRIPLES = "application/n-triples, text/turtle;q=0.9"
 _NO_GRAPH_STORE = (404, 405, 415, 501)
 _PROBE = "SELECT ?one WHERE { VALUES ?one { 1 } }"
 
@@ -132,18 +132,11 @@ class RemoteStore:
         self._connection.close()
 
     def _ask(self, sparql: str, form: str) -> Answer:
-        wrapper = SPARQLWrapper(self.endpoints.query, returnFormat=JSON, agent="leaderboard-kg")
-        wrapper.setMethod(POST)
-        wrapper.setOnlyConneg(True)
-        wrapper.setQuery(sparql)
-        wrapper.queryType = "SELECT"  # Its own guess finds ADD, an update, in any "address".
-        if form in ("CONSTRUCT", "DESCRIBE"):
-            wrapper.addCustomHttpHeader("Accept", "application/n-triples, text/turtle;q=0.9")
+        parameters = {"query": sparql}
         if self.endpoints.preset == "oxigraph" and "FROM" not in sparql.upper().split():
-            wrapper.addParameter("union-default-graph", "")
-        # Sent by our connection, since the wrapper would install a Digest login process-wide.
-        request: Any = wrapper._createRequest()
-        response = self._connection.send(POST, request.full_url, request.data, request.headers)
+            parameters["union-default-graph"] = ""
+        accept = _TRIPLES if form in ("CONSTRUCT", "DESCRIBE") else _SOLUTIONS
+        response = self._connection.query(self.endpoints.query, parameters, accept)
         return parse_answer(self._connection.check(response), form)
 
     def _completed(self, sparql: str, first: Answer) -> Answer:
@@ -185,4 +178,4 @@ class RemoteStore:
 
     def _update(self, operation: str) -> None:
         body = urlencode({"update": operation}).encode()
-        self._connection.check(self._connection.send(POST, self.endpoints.update, body, _FORM))
+        self._connection.check(self._connection.send("POST", self.endpoints.update, body, FORM))

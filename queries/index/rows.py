@@ -4,6 +4,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from kg.ontology.conditions import conditions_text
@@ -48,6 +49,7 @@ class PaperRows:
     fault: str | None = None
 
 
+@lru_cache(maxsize=1 << 13)
 def short_id(score: str) -> str:
     """To type. It does not depend on the base IRI."""
     return digest(*score.rsplit("/", 4)[1:], length=SHORT_ID_LENGTH)

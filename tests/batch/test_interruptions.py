@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from kg.graph import open_store
+from kg.ontology.parts import unplaced
 from tests.batch.stand_in import command, paper
 from tests.made_up import quads
 
@@ -48,7 +49,7 @@ def resumes(batch, store, unbroken):
     with open_store(store) as graph:
         held = list(graph.records(corrected=False))
         assert len(held) == len(graph.papers.all())
-        assert all(record in whole for record in held)
+        assert all(unplaced(record) in map(unplaced, whole) for record in held)
         batch.build("in", graph)
         assert quads(graph) == expected
     return len(held)

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from kg.graph import open_store
 from kg.loaders.formats.names import RDF_NAMES
 from kg.ontology.errors import KgError
-from kg.ontology.namespaces import DCTERMS, KG, VOID
+from kg.ontology.namespaces import DCTERMS, KG, PROV, VOID
 from kg.review.reviewer import Reviewer
 from tests.made_up import QUICK, library, quads, record, result, store_of
 from tests.ontology.test_round_trip import records
@@ -115,3 +115,16 @@ def test_void_counts_the_store_and_gives_credit(graph):
     assert "by-sa" in void.value(dataset, DCTERMS.license)
     assert "Papers with Code" in void.value(dataset, DCTERMS.rights)
     assert rdflib.Literal("other-site.json") in set(void.objects(dataset, DCTERMS.source))
+
+
+def test_a_store_and_a_record_give_rdflib_their_graphs():
+    def held(dataset):
+        return {
+            (name, *triple) for *triple, name in dataset.quads() if triple[1] != PROV.endedAtTime
+        }
+
+    record = library()[0]
+    graph = store_of(record)
+    assert held(graph.to_rdflib()) == quads(graph)
+    assert held(record.to_rdflib()) == {q for q in quads(graph) if q[0] != graph.iris.about_graph}
+    assert len(record.to_rdflib().query("SELECT * { ?s a kg:Score }")) == len(record.results)

@@ -1,0 +1,1 @@
+"""What the store costs, and how that grows. docs/stores.md explains the figures."""
