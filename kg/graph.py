@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
@@ -22,12 +22,13 @@ from kg.ontology.store import Answer, Store
 from kg.ontology.terms import writable
 from kg.ontology.to_dataset import dataset_of
 from kg.output import Destination
-from kg.queries import canned
+from kg.queries import canned, comparisons
 from kg.queries.index import Index, papers
 from kg.queries.leaderboard import Ranking, Selection, leaderboard
 from kg.queries.names import MAX_SUGGESTIONS, UnknownNameError, near_matches
 from kg.storage.keeper import Keeper, indexed_base
 from kg.storage.papers import PAPERS_PER_WRITE, Arrival, StoredPapers, in_writes
+from kg.views.comparison import ComparisonTable
 
 if TYPE_CHECKING:
     from kg.diff import Difference
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 IN_MEMORY = ":memory:"
 
 T = TypeVar("T")
+Names = str | Iterable[str]
 
 
 def open_store(
@@ -209,6 +211,33 @@ class KnowledgeGraph:
         """
         chosen = Selection(**selection)
         return self.read(lambda index: leaderboard(index, dataset, task, metric, chosen))
+
+    def compare(
+        self,
+        datasets: Names = (),
+        *,
+        papers: Names = (),
+        models: Names = (),
+        metrics: Names = (),
+        conditions: Mapping[str, object] | None = None,
+        baselines: bool = False,
+        all_rows: bool = False,
+    ) -> ComparisonTable:
+        """Methods by benchmarks. Without datasets, on those that the papers or models share."""
+
+        def listed(names: Names) -> list[str]:
+            return [names] if isinstance(names, str) else list(names)
+
+        request = comparisons.Request(
+            datasets=listed(datasets),
+            papers=[str(self.find_paper(paper)) for paper in listed(papers)],
+            models=listed(models),
+            metrics=listed(metrics),
+            conditions={name: str(value) for name, value in (conditions or {}).items()},
+            baselines=baselines,
+            all_rows=all_rows,
+        )
+        return ComparisonTable(**vars(self.read(lambda index: comparisons.compare(index, request))))
 
     def query(self, query: str, /, **parameters: object) -> Answer:
         """Runs a canned query by its name, or any SPARQL that reads. Our prefixes are declared."""

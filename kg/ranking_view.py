@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import IO, Any, Protocol
 
-from kg.queries.leaderboard import RankedRow, Ranking
+from kg.ontology.plural import counted
+from kg.queries.doubts import REASONS
+from kg.queries.leaderboard import COLUMNS, RankedRow, Ranking, Selection
 from kg.rows import RowFormat, write_rows
 
-COLUMNS = (*RankedRow.__dataclass_fields__, "task", "dataset", "metric")
 MAX_NAMED = 6
 
 _ALWAYS_SHOWN = ("rank", "model", "score", "paper")
@@ -23,19 +24,38 @@ _LEFT_OUT = {
 }
 
 
-def write_ranking(ranking: Ranking, format: RowFormat, output: IO[str]) -> None:
+def write_ranking(ranking: Ranking, format: RowFormat, output: IO[str], filters: str = "") -> None:
     if not format.is_for_people:
-        write_rows(ranking.to_dicts(), COLUMNS, format, output)
+        rows = ranking.to_dicts()
+        for row in rows if format in (RowFormat.CSV, RowFormat.TSV) else ():
+            row["sources"] = [source["paper"] for source in row["sources"]]
+            row["disagreements"] = [other["score_iri"] for other in row["disagreements"]]
+        write_rows(rows, COLUMNS, format, output)
         return
-    rows = [_shown(row) for row in ranking]
+    rows = [_shown(row) for row in (*ranking.rows, *ranking.to_be_checked)]
     columns = [name for name in _SHOWN if name in _ALWAYS_SHOWN or any(r[name] for r in rows)]
-    write_rows(rows, columns, format, output, title=title(ranking))
+    write_rows(rows, columns, format, output, title=title(ranking, filters))
 
 
-def title(ranking: Ranking) -> str:
+def title(ranking: Ranking, filters: str = "") -> str:
     split = "" if ranking.split == "test" else f", {ranking.split} split"
     better = _BETTER[ranking.direction]
-    return f"{ranking.task} on {ranking.dataset}: {ranking.metric} ({better}{split})"
+    name = f"{ranking.task} on {ranking.dataset}: {ranking.metric} ({better}{split})"
+    return f"{name}; {filters}" if filters else name
+
+
+def filters_text(selection: Selection) -> str:
+    conditions = selection.conditions.items()
+    filters = [
+        selection.all_rows and "all variants",
+        selection.baselines and "with baselines",
+        selection.reviewed_only and "reviewed only",
+        *(f"{name}: {'not stated' if value == 'no' else value}" for name, value in conditions),
+        selection.since and f"from {selection.since}",
+        selection.until and f"to {selection.until}",
+        selection.min_confidence and f"confidence at least {selection.min_confidence:g}",
+    ]
+    return ", ".join(text for text in filters if isinstance(text, str) and text)
 
 
 class PrintedScore(Protocol):
@@ -56,13 +76,17 @@ def score_text(row: PrintedScore) -> str:
 
 
 def _shown(row: RankedRow) -> dict[str, Any]:
+    others = ", ".join(f"{other.value:f}" for other in row.disagreements[:MAX_NAMED])
     marks = [
+        row.doubt and f"to be checked: {REASONS[row.doubt]}",
         *(name if value == "yes" else f"{name}={value}" for name, value in row.conditions.items()),
         row.role if row.role != "own" else None,
         "split?" if row.split is None and not row.imported_from else None,
         f"printed {row.printed}" if row.rescaled else None,
         row.unit if row.unit != "%" else None,
         "reviewed" if row.reviewed else None,
+        f"in {len(row.sources)} papers" if row.sources else None,
+        others and f"elsewhere {others}",
     ]
     return {
         **vars(row),
@@ -77,6 +101,8 @@ def notes(ranking: Ranking) -> Iterator[str]:
         yield f"warning: rows may be missing: {ranking.incomplete}"
     if not ranking.rows:
         yield "No result is left to rank."
+    if doubtful := ranking.left_out.get("doubtful"):
+        yield f"To be checked, so unranked (kg review): {counted(doubtful, 'result')}."
     if ranking.direction is None and ranking.rows:
         yield f"Not ranked, since it is unknown which way {ranking.metric} is better (--direction)."
     if any(row.split is None and not row.imported_from for row in ranking):

@@ -13,6 +13,8 @@ from kg.ontology.conditions import conditions_text
 from kg.ontology.delimited import guarded
 from kg.ontology.markdown import markdown_text
 from kg.ontology.records import json_number
+from kg.views.latex_tables import Text, fitted
+from kg.views.latex_text import latex_text
 
 UNWRAPPED_WIDTH = 100_000
 
@@ -20,13 +22,6 @@ _CONTROLS = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _NUMBER = re.compile(r"[-+]?[\d.]+%?(?: ?± ?[\d.]+%?)?")
-_LATEX = str.maketrans(
-    {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-    | {"±": r"$\pm$", "−": "$-$", "×": r"$\times$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"}
-    | {"∗": "{*}", "*": "{*}", "≈": r"$\approx$", "≤": r"$\leq$", "≥": r"$\geq$"}
-)
 
 Rows = Iterable[Mapping[str, Any]]
 
@@ -86,7 +81,8 @@ def _one_line(value: object) -> str:
 
 
 def _is_numeric(column: Sequence[str]) -> bool:
-    return any(column) and all(_NUMBER.match(cell) and len(cell) < 20 for cell in column if cell)
+    filled = [cell for cell in column if cell not in ("", "–")]
+    return bool(filled) and all(_NUMBER.match(cell) and len(cell) < 20 for cell in filled)
 
 
 def _spreadsheet_cell(value: object) -> str:
@@ -115,18 +111,18 @@ def _table(
     from rich import box
     from rich.console import Console
     from rich.table import Table
-    from rich.text import Text
+    from rich.text import Text as Plain
 
     console = Console(file=output, width=None if output.isatty() else UNWRAPPED_WIDTH)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name, is_number in zip(header, numeric, strict=True):
         justify: Any = "right" if is_number else "left"
-        table.add_column(Text(name), justify=justify, no_wrap=is_number, overflow="fold")
+        table.add_column(Plain(name), justify=justify, no_wrap=is_number, overflow="fold")
     for row in cells:
-        table.add_row(*map(Text, row))
+        table.add_row(*map(Plain, row))
     with console.capture() as drawn:
         if title:
-            console.print(Text(title, style="bold"))
+            console.print(Plain(title, style="bold"))
         console.print(table)
     output.writelines(f"{line.rstrip()}\n" for line in drawn.get().splitlines())
 
@@ -144,10 +140,8 @@ def _markdown(
 def _latex(
     header: list[str], cells: list[list[str]], numeric: list[bool], title: str, output: IO[str]
 ) -> None:
-    def line(row: list[str]) -> str:
-        return " & ".join(cell.translate(_LATEX) for cell in row) + " \\\\\n"
-
-    output.write(f"% {title + '; ' if title else ''}needs \\usepackage{{booktabs}}\n")
-    output.write(f"\\begin{{tabular}}{{{''.join('r' if n else 'l' for n in numeric)}}}\n")
-    output.writelines(["\\toprule\n", line(header), "\\midrule\n", *map(line, cells)])
-    output.write("\\bottomrule\n\\end{tabular}\n")
+    lines = [[Text(cell) if cell else None for cell in row] for row in cells]
+    keys = 2 if header[:1] == ["rank"] else 1
+    output.write(f"% {latex_text(title) + '; ' if title else ''}needs \\usepackage{{booktabs}}\n")
+    parts = fitted(header, [("", lines)], numeric, keys=keys) if header else ()
+    output.write("\n\\medskip\n".join(f"\\noindent{{{part.latex}}}\n" for part in parts))

@@ -14,6 +14,7 @@ from kg.ontology.iris import Iris
 from kg.ontology.namespaces import DIRECTIONS, METRIC_KINDS, ORIGINS, SPLITS
 from kg.ontology.records import CatalogEntry, LeaderboardName
 from kg.ontology.registry import name_key, shipped_registry
+from kg.ontology.registry.models import read_model
 from kg.ontology.registry.splits import named_split
 from kg.ontology.seats import Seat
 from kg.ontology.statements import Statement, Thing, subset_name
@@ -140,6 +141,8 @@ def thing_iri(kind: Thing, key: str, iris: Iris) -> str:
 
 
 def thing_lines(kind: Thing, iri: str, said: Statement, iris: Iris) -> list[Line]:
+    if kind == "model" and iri == str(iris.model_name(said.name)):
+        return _model_name_lines(iri, said.name)
     properties: dict[str, Any] = {RDFS.label: said.name, _SKOS.altLabel: list(said.aliases)}
     if kind == "task":
         properties[KG.subtaskOf] = node(iris.task(said.broader)) if said.broader else None
@@ -152,6 +155,19 @@ def thing_lines(kind: Thing, iri: str, said: Statement, iris: Iris) -> list[Line
         properties[KG.direction] = DIRECTIONS[said.direction]
         properties[KG.metricKind] = METRIC_KINDS[said.metric_kind]
     return lines_about(node(iri), {**properties, RDF.type: _CLASSES.get(kind, KG.Model)})
+
+
+def _model_name_lines(iri: str, name: str) -> list[Line]:
+    model = read_model(name)
+    properties: dict[str, Any] = {
+        RDFS.label: name,
+        KG.modelKey: model.key,
+        KG.modelFamily: model.family,
+        KG.modelSize: model.size,
+        KG.baseModelKey: model.base and model.base.key,
+        RDF.type: KG.ModelName,
+    }
+    return lines_about(node(iri), properties)
 
 
 def outside_url(id: str) -> str | None:

@@ -17,9 +17,10 @@ from kg.ontology.records import (
     Result,
 )
 from kg.ontology.registry import Merger
+from kg.ontology.registry.models import read_model
 from kg.ontology.same_cell import same_cell
 
-Action = Literal["accept", "reject", "correct", "add", "describe", "merge", "direction"]
+Action = Literal["accept", "reject", "correct", "add", "describe", "merge", "split", "direction"]
 
 
 @dataclass(frozen=True)
@@ -78,7 +79,16 @@ class Orientation:
         return fold(name.metric) == fold(self.metric)
 
 
-Change = Verdicts | Details | Merge | Orientation
+@dataclass(frozen=True, kw_only=True)
+class Renaming:
+    """Gives a model another name, however it is spelled: in all papers a merge, in one a split."""
+
+    kind: Literal["renaming"] = "renaming"
+    model: str
+    name: str
+
+
+Change = Verdicts | Details | Merge | Orientation | Renaming
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +102,7 @@ class Correction:
     summary: str
     note: str | None = None
     paper: str | None = None
-    """Its IRI. None for a correction of leaderboards."""
+    """Its IRI. None for a correction of leaderboards or models."""
     change: Change
 
 
@@ -119,6 +129,8 @@ def apply_corrections(record: PaperRecord, corrections: Sequence[Correction]) ->
             record = replace(record, paper=replace(record.paper, **given))
         elif isinstance(change, Merge):
             record = _merged(record, change)
+        elif isinstance(change, Renaming):
+            record = replace(record, results=tuple(_renamed(r, change) for r in record.results))
     # Last, so that they also reach the results that a later merge brought to a leaderboard.
     for change in (correction.change for correction in corrections):
         if isinstance(change, Orientation):
@@ -220,6 +232,16 @@ def _merged(record: PaperRecord, merge: Merge) -> PaperRecord:
         leaderboards=tuple({board.leaderboard.folded(): board for board in boards}.values()),
         catalog=tuple(catalog),
     )
+
+
+def _renamed(result: Result, renaming: Renaming) -> Result:
+    key = read_model(renaming.model).key
+    if (backbone := result.conditions.get("backbone")) and read_model(backbone).key == key:
+        result = replace(result, conditions={**result.conditions, "backbone": renaming.name})
+    if result.model and (model := read_model(result.model)).key == key:
+        conditions = {**model.settings, **result.conditions}
+        return replace(result, model=renaming.name, conditions=conditions)
+    return result
 
 
 def _oriented(record: PaperRecord, orientation: Orientation) -> PaperRecord:

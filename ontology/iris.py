@@ -129,5 +129,8 @@ class Iris:
             return self.shared_model(name, shared)
         return iri(f"{paper}/model/{slug(name)}" + (f"/{slug(citation)}" if citation else ""))
 
+    def model_name(self, name: str) -> URIRef:
+        return self.under(f"model-name/{slug(name)}")
+
     def shared_model(self, name: str, citation: str) -> URIRef:
         return self.under(f"model/{slug(citation)}/{slug(name)}")

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from rdflib import URIRef
 
 from kg.ontology.errors import KgError
+from kg.ontology.tabular import data_frame, html_table
 from kg.ontology.terms import Line, Term, Triple, plain
 
 
@@ -27,6 +28,22 @@ class Answer:
     def rows(self) -> list[dict[str, Any]]:
         """Plain Python values, with None for an unbound variable."""
         return [{name: plain(row.get(name)) for name in self.columns} for row in self.bindings]
+
+    def to_pandas(self) -> Any:
+        """Triples have three columns, and the answer to an ASK has one cell."""
+        return data_frame(*self._table())
+
+    def _repr_html_(self) -> str:
+        rows, columns = self._table()
+        return html_table(columns, [list(row.values()) for row in rows], self.incomplete)
+
+    def _table(self) -> tuple[list[dict[str, Any]], tuple[str, ...]]:
+        if self.triples is not None:
+            places = ("subject", "predicate", "object")
+            return [dict(zip(places, map(plain, t), strict=True)) for t in self.triples], places
+        if self.boolean is not None:
+            return [{"answer": self.boolean}], ("answer",)
+        return self.rows, self.columns
 
 
 def complete(answer: Answer) -> Answer:

@@ -6,6 +6,9 @@ A file declares each parameter in its header, with the example that its text use
 
 A line that ends in `# <- dataset` holds that example, which binding replaces by an RDF term.
 If such a line is commented out with `#?`, the parameter is optional and switches the line on.
+
+A line that ends in `# <- doubted` or `# <- agreed` gets scores from the index in place of
+`kg:Score`: those that are to be checked whatever their confidence, and those that are not.
 """
 
 import re
@@ -18,10 +21,14 @@ from importlib.resources import files
 from rdflib import Literal, URIRef
 
 from kg.ontology.errors import UsageError
+from kg.ontology.iris import fold
+from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.registry import name_key
 from kg.ontology.terms import Term, is_iri, term_text, to_term
-from kg.queries.boards import chosen_boards
+from kg.queries.boards import boards_where, chosen_boards
+from kg.queries.doubts import LEAST_CONFIDENCE
 from kg.queries.index import Index
+from kg.queries.leaderboard import scores_on
 from kg.queries.names import resolve, stored_names
 
 _PARAMETER = re.compile(r"# param (\w+) \((\w+)\) (\"[^\"]*\"|\S+): (.*)")
@@ -95,7 +102,27 @@ def bound_text(index: Index, query: CannedQuery, values: Mapping[str, object]) -
     query.check(values)
     terms = _board_terms(index, values) if {"dataset", "metric"} <= values.keys() else {}
     given = (p for p in query.parameters if p.name in values and p.name not in terms)
-    return query.bind({**terms, **{p.name: _term(index, p, values[p.name]) for p in given}})
+    terms |= {p.name: _term(index, p, values[p.name]) for p in given}
+    text = query.bind(terms)
+    return _with_checks(index, text, terms) if "# <- doubted" in text else text
+
+
+def _with_checks(index: Index, text: str, terms: Mapping[str, Term]) -> str:
+    if "dataset" in terms:
+        on = chosen_boards(index, str(terms["dataset"]), None, str(terms["metric"]))
+    else:
+        on = boards_where(index, "b.task = ?", fold(str(terms["task"])))
+    listed: dict[str, list[str]] = {"doubted": [], "agreed": []}
+    for row in (each.row for each in scores_on(index, on) if each.row.role in RANKED_ROLES):
+        is_unsure = not row.reviewed and row.confidence is not None
+        is_unsure = is_unsure and (row.confidence or 0) < LEAST_CONFIDENCE
+        if bool(row.doubt) != is_unsure:
+            listed["doubted" if row.doubt else "agreed"].append(term_text(URIRef(row.score_iri)))
+
+    def filled(line: re.Match[str]) -> str:
+        return f"({', '.join(listed[line[1]]) or 'kg:Score'}))"
+
+    return re.sub(r"(?m)\(kg:Score\)\)  # <- (doubted|agreed)$", filled, text)
 
 
 def _board_terms(index: Index, values: Mapping[str, object]) -> dict[str, Term]:

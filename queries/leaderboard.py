@@ -3,13 +3,13 @@
 import calendar
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from kg.ontology.conditions import parse_conditions
+from kg.ontology.conditions import conditions_text, parse_conditions
 from kg.ontology.errors import UsageError
 from kg.ontology.iris import fold
 from kg.ontology.namespaces import SPLITS
@@ -18,10 +18,13 @@ from kg.ontology.records import Direction, Kind, LeaderboardName, Role, Split
 from kg.ontology.registry import name_key
 from kg.ontology.registry.splits import named_split
 from kg.ontology.scales import comparable
+from kg.ontology.tabular import data_frame, html_table
 from kg.ontology.terms import split_items
 from kg.ontology.to_rdf import LINES, is_web_link
 from kg.queries import boards
+from kg.queries.agreement import Agreement, Source, agreements, originality
 from kg.queries.boards import Board
+from kg.queries.doubts import Doubt, doubts_among
 from kg.queries.index import Index
 from kg.queries.index.rows import model_key
 
@@ -60,6 +63,12 @@ class RankedRow:
     score_iri: str
     paper_iri: str
     model_iri: str | None
+    doubt: Doubt | None = None
+    """Why it is to be checked. Such a result has no rank."""
+    sources: tuple[Source, ...] = ()
+    """Where several papers print this number: one place in each, the original first."""
+    disagreements: tuple[Source, ...] = ()
+    """The other numbers that other papers give for this model under equal conditions."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +118,8 @@ class Ranking:
     """Always None, since the index is built only from whole answers."""
     id: str | None = None
     """As the `ranking` of its results."""
+    to_be_checked: list[RankedRow] = field(default_factory=list)
+    """The doubtful results, which stand below the ranking until they are accepted."""
 
     def __iter__(self) -> Iterator[RankedRow]:
         return iter(self.rows)
@@ -120,8 +131,29 @@ class Ranking:
         return self.rows[index]
 
     def to_dicts(self) -> list[dict[str, Any]]:
+        """The ranked rows, and then those that are to be checked."""
         name = {"task": self.task, "dataset": self.dataset, "metric": self.metric}
-        return [{**asdict(row), **name} for row in self.rows]
+        return [{**asdict(row), **name} for row in (*self.rows, *self.to_be_checked)]
+
+    def to_pandas(self) -> Any:
+        return data_frame(self.to_dicts(), COLUMNS)
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (
+                "to be checked" if row.doubt else row.rank,
+                *(row.model, f"{row.value:f}", conditions_text(row.conditions)),
+                *(row.paper, row.date, row.page, row.table),
+            )
+            for row in (*self.rows, *self.to_be_checked)
+        ]
+        header = ("Rank", "Model", self.metric, "Conditions", "Paper", "Date", "Page", "Table")
+        return html_table(header, rows, f"{self.task} on {self.dataset}")
+
+
+_FIELDS = tuple(RankedRow.__dataclass_fields__)
+COLUMNS = (*_FIELDS[:-3], "task", "dataset", "metric", *_FIELDS[-3:])
+"""Of `to_dicts`. Later fields come last, so that the columns of a CSV file keep their places."""
 
 
 class Scored(NamedTuple):
@@ -179,7 +211,9 @@ def _split_meant(index: Index, dataset: str, board: Board) -> Split | None:
 
 def ranking_of(index: Index, board: Board, selection: Selection | None = None) -> Ranking:
     """In the terms of this leaderboard: as errors, if it names an error."""
-    return ranked(board, family_scores(index, board), selection or Selection())
+    selection = selection or Selection()
+    board = replace(board, direction=selection.direction or board.direction)
+    return ranked(board, family_scores(index, board), selection)
 
 
 def ranked(board: Board, scores: Sequence[Scored], selection: Selection) -> Ranking:
@@ -192,8 +226,14 @@ def ranked(board: Board, scores: Sequence[Scored], selection: Selection) -> Rank
     for reason, keeps in _filters(selection):
         left_out[reason] = len(rows) - len(rows := [row for row in rows if keeps(row)])
     rows.sort(key=lambda row: _order(row, direction))
+    rows, doubted = [r for r in rows if not r.doubt], [r for r in rows if r.doubt]
     if not selection.all_rows:
+        left_out["quoted"] = len(rows) - len(rows := _each_number_once(rows))
         left_out["further"] = len(rows) - len(rows := _best_of_each_model(rows, direction))
+        left_out["further"] += len(doubted) - len(
+            doubted := _best_of_each_model(doubted, direction)
+        )
+    left_out["doubtful"] = len(doubted)
     rows = rows[: selection.limit]
     data, _, measure = board.ranking_id.split("/", 2)
     return Ranking(
@@ -205,6 +245,7 @@ def ranked(board: Board, scores: Sequence[Scored], selection: Selection) -> Rank
         rows=_with_ranks(rows) if direction else rows,
         merged=tuple(sorted({each.board.name for each in on_split} - {board.name})),
         left_out=dict(+left_out),
+        to_be_checked=doubted[: selection.limit],
     )
 
 
@@ -231,10 +272,44 @@ def family_scores(index: Index, board: Board) -> list[Scored]:
         [each.board.is_complement for each in scores],
         as_errors=board.is_complement,
     )
-    return [
+    scaled = [
         each if row is each.row else each._replace(row=_amended(row, rescaled=True))
         for row, each in zip(rows, scores, strict=True)
     ]
+    return _cross_checked(scaled, board)
+
+
+def _cross_checked(scores: Sequence[Scored], board: Board) -> list[Scored]:
+    agreed: dict[str, Agreement] = {}
+    doubts: dict[str, Doubt] = {}
+    for split in {each.split for each in scores}:
+        rows = [
+            each.row for each in scores if each.split == split and each.row.kind != "difference"
+        ]
+        agreed |= agreements(rows)
+        doubts |= doubts_among(rows, board.name.metric, board.direction, agreed)
+
+    def checked(row: RankedRow) -> RankedRow:
+        sources, _, others = agreed.get(row.score_iri, ((), None, ()))
+        others = tuple(other for other in others if other.score_iri not in doubts)
+        return _amended(row, doubt=doubts.get(row.score_iri), sources=sources, disagreements=others)
+
+    changed = agreed.keys() | doubts.keys()
+    return [s._replace(row=checked(s.row)) if s.row.score_iri in changed else s for s in scores]
+
+
+def scores_on(index: Index, on: Iterable[Board]) -> Iterator[Scored]:
+    """Those of the rankings of these leaderboards, and of their other splits."""
+    heads = boards.heads(index, "b.family IN ?", {board.family for board in on})
+    for head in {head.family: head for head in reversed(heads)}.values():
+        yield from family_scores(index, head)
+
+
+def to_be_checked(index: Index, paper: str) -> dict[str, Doubt]:
+    """The doubtful results of the paper with this IRI: the reason, by the score's IRI."""
+    its = "b.id IN (SELECT board FROM results JOIN papers p ON p.id = paper WHERE p.iri = ?)"
+    rows = (each.row for each in scores_on(index, boards.boards_where(index, its, str(paper))))
+    return {row.score_iri: row.doubt for row in rows if row.doubt and row.paper_iri == str(paper)}
 
 
 def model_scores(index: Index, name: str) -> list[Scored]:
@@ -325,6 +400,14 @@ def _order(row: RankedRow, direction: Direction | None) -> tuple[Any, ...]:
     value = row.value if direction == "lower" else -row.value
     checked = (not row.reviewed, row.imported_from is not None, row.split is None)
     return value, row.role == "baseline", row.date or "9", *checked, row.model or "", row.score_iri
+
+
+def _each_number_once(rows: Sequence[RankedRow]) -> list[RankedRow]:
+    """Of the papers that print one number, the one that most likely measured it."""
+    credited: dict[str, str] = {}
+    for row in sorted((row for row in rows if row.sources), key=originality):
+        credited.setdefault(row.sources[0].score_iri, row.paper_iri)
+    return [r for r in rows if not r.sources or credited[r.sources[0].score_iri] == r.paper_iri]
 
 
 def _best_of_each_model(rows: Sequence[RankedRow], direction: Direction | None) -> list[RankedRow]:

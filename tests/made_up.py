@@ -144,3 +144,38 @@ def store_of(*records, location=":memory:", **options):
     graph = open_store(location, **options)
     graph.add_all(records)
     return graph
+
+
+def pruning_papers():
+    """Three papers on pruning, which quote and contradict each other."""
+
+    def row(model, *scores, role="own", table="Table 1", **conditions):
+        named = zip(("HellaSwag", "PIQA", "ARC-Easy", "ARC-Challenge"), scores, strict=False)
+        measured = {"task": "Commonsense Reasoning", "metric": "Accuracy", "split": None}
+        fields = {"role": role, "conditions": conditions, **measured}
+        cell = Evidence(page=int(table[-1]), table=table, row=(model,))
+        return [result(model, s, dataset=d, evidence=cell, **fields) for d, s in named if s]
+
+    on_7b = {"backbone": "Llama2-7b", "ratio": "25%"}
+    return [
+        record(
+            21,
+            *row("Shears", "60.10", "70.2", "61.0", "35.5", **on_7b),
+            *row("Shears", "50.3", "64.0", backbone="Llama2-7b", ratio="50%"),
+            *row("Shears", "59.0", "69.9", table="Table 7", **on_7b),
+            *row("LLaMA-2 7B", "76.0", "79.1", role="baseline"),
+            title="Shears: Pruning à la α & Co",
+            authors=("Zoë Müller", "Second Author"),
+            date="2023-05",
+        ),
+        record(
+            22,
+            *row("Clipper (LLaMA 2 (7B), 25% sparsity)", "62.4", "69.0", "", "36.0"),
+            *row("Clipper (LLaMA-7B, 25% sparsity)", "58.8", "68.1"),
+            *row("Shears", "60.1", "70.2", role="baseline", **on_7b),
+            *row("OldCut", "40.7", "55.5", role="baseline", **on_7b),
+            *row("Llama-2-7B", "76.0", "78.0", role="baseline"),
+            date="2024-02",
+        ),
+        record(23, *row("LLaMA-2 7B + Snip", "66.6", shots="5", sparsity="25 %"), date="2024-03"),
+    ]

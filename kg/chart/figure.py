@@ -40,7 +40,7 @@ def plot_ranking(ranking: Ranking, path: str | os.PathLike[str]) -> None:
         output.write(picture)
 
 
-def chart_bytes(ranking: Ranking, format: str) -> bytes:
+def chart_bytes(ranking: Ranking, format: str, filters: str = "") -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -50,7 +50,7 @@ def chart_bytes(ranking: Ranking, format: str) -> bytes:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(8, 4.5), dpi=200, layout="constrained")
         axes = figure.add_subplot()
-        axes.set_title(title(ranking), loc="left", wrap=True)
+        axes.set_title(title(ranking, filters), loc="left", wrap=True)
         if points := timeline(ranking):
             _draw_timeline(axes, points, ranking)
             _label_records(figure, axes, points, ranking)

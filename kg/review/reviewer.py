@@ -13,14 +13,17 @@ from kg.ontology.corrections import (
     Correction,
     Merge,
     Orientation,
+    Renaming,
     successor_entries,
 )
 from kg.ontology.errors import UsageError
 from kg.ontology.iris import fold
 from kg.ontology.parts import entry_for
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, Result
+from kg.ontology.registry.models import read_model
 from kg.queries.boards import Board
 from kg.queries.index.papers import last_correction_number, papers_using
+from kg.queries.models import papers_naming
 from kg.queries.names import UnknownNameError, resolve, stored_names
 from kg.review.edits import (
     Fields,
@@ -148,6 +151,34 @@ class Reviewer:
             summary = f"merged {label(source.name)} into {label(entry.leaderboard)}"
             return self._write("merge", summary, change)
 
+    def merge_models(self, model: str, into: str) -> Correction:
+        """In every paper, now and in future."""
+        if not read_model(model).is_shared:
+            raise UsageError(f'each paper means its own model by "{model}"; split it off instead')
+        with self._graph.store.hold(write=True):
+            change = self._renaming(model, into)
+            return self._write(
+                "merge", f"merged the model {change.model} into {change.name}", change
+            )
+
+    def split_model(self, model: str, paper: str, name: str) -> Correction:
+        """Gives what one paper calls so a name of its own."""
+        with self._graph.store.hold(write=True):
+            iri = read_paper(self._graph, paper).iri
+            change = self._renaming(model, name, iri)
+            return self._write("split", f"split {change.name} off {change.model}", change, iri)
+
+    def _renaming(self, model: str, name: str, paper: str | None = None) -> Renaming:
+        change = Renaming(model=one_line("model", model), name=one_line("name", name))
+        if not change.name or read_model(change.name).key == read_model(change.model).key:
+            raise UsageError(f'"{name}" is no other name than "{model}"')
+        naming = self._graph.read(lambda index: papers_naming(index, [change.model]))
+        if not naming or paper not in (None, *naming):
+            raise NotFoundError(
+                f'no result{" of that paper" * bool(paper)} names a model "{model}"'
+            )
+        return change
+
     def set_direction(
         self, direction: Direction, *, board: str | None = None, metric: str | None = None
     ) -> Correction:
@@ -229,6 +260,11 @@ class Reviewer:
 
     def _reach(self, correction: Correction) -> list[str]:
         change, index = correction.change, self._graph.index
+        if isinstance(change, Renaming) and not correction.paper:
+            # Its results may since have taken any name that a renaming gives.
+            every = (c.change for c in (correction, *self._graph.papers.corrections()))
+            given = [each.name for each in every if isinstance(each, Renaming)]
+            return papers_naming(index, [change.model, *given])
         if not isinstance(change, Merge | Orientation):
             return [correction.paper or ""]
         if isinstance(change, Orientation) and not change.boards:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Result
 from kg.queries.boards import Board, boards_where
+from kg.queries.doubts import REASONS
 from kg.queries.index import Index
 from kg.queries.leaderboard import RankedRow, Scored, Selection, family_scores, ranked
 from kg.ranking_view import score_text
@@ -14,8 +15,8 @@ from kg.ranking_view import score_text
 STAKE_OF_ANY_PLACE = 0.3
 """That of the first place is 1, and those below it fall towards this."""
 STAKE_WITHOUT_RIVALS = 0.25
-DOUBT_OF_AN_OUTLIER = 0.5
-MIN_ROWS_FOR_AN_OUTLIER = 4
+DOUBT_OF_A_STRAGGLER = 0.5
+MIN_ROWS_FOR_A_STRAGGLER = 4
 
 
 class Doubt(NamedTuple):
@@ -23,7 +24,7 @@ class Doubt(NamedTuple):
 
     is_unranked: bool
     urgency: float
-    """Below zero: the chance that it is wrong, times what is at stake."""
+    """Below zero: the chance that it is wrong, times what is at stake. Below -1 if doubted."""
     iri: str
     scored: Scored
     head: Board
@@ -74,10 +75,13 @@ def _left_out(scored: Scored, board: Board) -> str | None:
 def _doubts(board: Board, scores: Sequence[Scored], rows: Sequence[RankedRow]) -> list[Doubt]:
     places = {row.score_iri: place for place, row in enumerate(rows, 1)}
     has_rivals = len({row.paper_iri for row in rows}) > 1
-    outliers = _outliers(rows)
+    straggler = _straggler(rows)
     doubts = []
     for scored in scores:
         entry = scored.row
+        if entry.doubt and not _left_out(scored, board):
+            doubts.append(_to_be_checked(scored, REASONS[entry.doubt], board, rows))
+            continue
         if entry.reviewed or entry.imported_from:
             continue
         doubt, place = 1 - (entry.confidence or 0), places.get(entry.score_iri)
@@ -91,18 +95,24 @@ def _doubts(board: Board, scores: Sequence[Scored], rows: Sequence[RankedRow]) -
         else:
             stake = STAKE_OF_ANY_PLACE + (1 - STAKE_OF_ANY_PLACE) / place
             why = f"place {place} of {len(rows)}"
-        if entry.score_iri in outliers:
-            doubt, why = max(doubt, DOUBT_OF_AN_OUTLIER), f"{why}, far from the other scores"
+        if entry.score_iri == straggler:
+            doubt, why = max(doubt, DOUBT_OF_A_STRAGGLER), f"{why}, far from the other scores"
         doubts.append(Doubt(place is None, -doubt * stake, entry.score_iri, scored, board, why))
     return doubts
 
 
-def _outliers(rows: Sequence[RankedRow]) -> set[str]:
-    """The first or last row, if it is further from its neighbour than the others are spread."""
-    if len(rows) < MIN_ROWS_FOR_AN_OUTLIER:
-        return set()
-    return {
-        end.score_iri
-        for end, near, far in ((rows[0], rows[1], rows[-1]), (rows[-1], rows[-2], rows[0]))
-        if abs(end.value - near.value) > max(abs(near.value - far.value), abs(near.value) / 10)
-    }
+def _to_be_checked(scored: Scored, reason: str, board: Board, rows: Sequence[RankedRow]) -> Doubt:
+    """These head the queue, and first those that would lead several papers."""
+    row, sign = scored.row, -1 if board.direction == "lower" else 1
+    would_lead = bool(rows and board.direction and sign * (row.value - rows[0].value) > 0)
+    stake = 1 if would_lead else STAKE_OF_ANY_PLACE if rows else STAKE_WITHOUT_RIVALS
+    why = f"to be checked: {reason}" + "; it would lead" * would_lead
+    return Doubt(False, -1 - stake, row.score_iri, scored, board, why)
+
+
+def _straggler(rows: Sequence[RankedRow]) -> str | None:
+    """The last row, if it is further from its neighbour than the others are spread."""
+    if len(rows) < MIN_ROWS_FOR_A_STRAGGLER:
+        return None
+    first, near, last = rows[0].value, rows[-2].value, rows[-1].value
+    return rows[-1].score_iri if abs(last - near) > max(abs(near - first), abs(near) / 10) else None

@@ -19,6 +19,7 @@ from kg.web.guard import Guard
 from kg.web.rendering import page
 from kg.web.routes import (
     browse,
+    comparisons,
     leaderboards,
     news,
     papers,
@@ -51,7 +52,18 @@ def create_app(site: Site) -> FastAPI:
     )
     app.state.site = site
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    for module in (browse, leaderboards, news, papers, tables, review, uploads, queries, resources):
+    for module in (
+        browse,
+        leaderboards,
+        comparisons,
+        news,
+        papers,
+        tables,
+        review,
+        uploads,
+        queries,
+        resources,
+    ):
         app.include_router(module.router)
     for kind in (KgError, OSError, HTTPException, RequestValidationError, ValidationError):
         app.add_exception_handler(kind, _explain)

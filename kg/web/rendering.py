@@ -13,6 +13,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel
 
 from kg.ontology.conditions import conditions_text
+from kg.ontology.registry.models import read_model
+from kg.queries.doubts import REASONS
+from kg.queries.leaderboard import RankedRow
 from kg.review.edits import CHOICES
 from kg.review.standings import shown_score
 from kg.web.site import site_of
@@ -37,10 +40,17 @@ class Links:
         query = urlencode(given, doseq=True)
         return f"{self.root}/{quote(self.id(path).lstrip('/'))}{'?' if query else ''}{query}"
 
+    def model(self, row: RankedRow) -> str:
+        """A name such as "Ours" leads to the results of its own paper alone."""
+        if not row.model:
+            return self(row.paper_iri)
+        paper = None if read_model(row.model).is_shared else self.id(row.paper_iri)
+        return self("models", name=row.model, paper=paper)
+
     def here(self, path: str | None = None, /, **changed: object) -> str:
         """With this page's parameters, but for the changed ones, and from its first row."""
         query = self.request.query_params
-        kept = {name: query.getlist(name) for name in query if query[name] and name != "page"}
+        kept = {name: [*filter(None, query.getlist(name))] for name in query if name != "page"}
         path = path or self.request.url.path.removeprefix(self.root)
         return self(path, **{**kept, **changed})
 
@@ -104,5 +114,5 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(counted=counted, conditions=conditions_text)
-_templates.globals.update(shown_score=shown_score, CHOICES=CHOICES)
+_templates.globals.update(shown_score=shown_score, CHOICES=CHOICES, REASONS=REASONS)
 _templates.tests.update(web_link=_is_web_link)

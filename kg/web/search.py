@@ -43,6 +43,8 @@ class Hit:
     best_score: str | None = None
     best_model: str | None = None
     new: bool = False
+    benchmark: str | None = None
+    """A leaderboard's dataset, without subset, split or protocol."""
 
 
 @dataclass(frozen=True)
@@ -56,11 +58,12 @@ class Found:
     suggestion: str | None
 
 
-def search(index: Index, query: SearchQuery) -> Found:
+def search(index: Index, query: SearchQuery, *, by_dataset: bool = False) -> Found:
     values: dict[Facet, Any] = {"task": query.task, "year": query.year}
     values |= {"code": "yes" * query.code, "reviewed": "yes" * query.reviewed}
     chosen = {facet: value for facet, value in values.items() if value}
-    found = find(index, query.q, query.kind, chosen, (query.page - 1) * query.size, query.size)
+    start = (query.page - 1) * query.size
+    found = find(index, query.q, query.kind, chosen, start, query.size, by_dataset=by_dataset)
     hits = [_hit(index, found.kind, thing) for thing in found.things]
     return Found(found.kind, found.total, hits, found.kinds, found.facets, found.suggestion)
 
@@ -72,6 +75,7 @@ def _hit(index: Index, kind: Kind, thing: Thing) -> Hit:
         best = standing_of(index, board).best
         about = {"name": board.name.dataset, "iri": board.iri, "about": board.name.task}
         about |= {"metric": board.name.metric, "new": board.is_new}
+        about["benchmark"] = index.registry.ranking_of(board.name).benchmark
         if best:
             about |= {"best_score": shown_score(best), "best_model": best.model or best.paper}
     elif kind == "paper":

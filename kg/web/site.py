@@ -52,11 +52,12 @@ class Site:
         index = self.index
         return index.recovering(lambda: read(index))
 
-    def search(self, query: SearchQuery) -> Found:
-        return self.read(lambda index: self._found(query.model_dump_json(), index.noted("stamp")))
+    def search(self, query: SearchQuery, *, by_dataset: bool = False) -> Found:
+        text = query.model_dump_json()
+        return self.read(lambda index: self._found(text, by_dataset, index.noted("stamp")))
 
-    def _search(self, query: str, stamp: int) -> Found:
-        return search(self.index, SearchQuery.model_validate_json(query))
+    def _search(self, query: str, by_dataset: bool, stamp: int) -> Found:
+        return search(self.index, SearchQuery.model_validate_json(query), by_dataset=by_dataset)
 
     def iri(self, name: str) -> str:
         return str(full_iri(self.graph.iris, name))

@@ -239,7 +239,8 @@ def _families() -> tuple[re.Pattern[str], dict[str, dict[str, str]]]:
     }
     names = "|".join(re.sub("[- ]", "[-_ ]?", name) for name in sorted(rows, key=len, reverse=True))
     pattern = (
-        rf"(?<![^\W_])(?P<family>(?a:{names}))(?P<number>[-_ ]?v?(?!{_COUNT})\d+(?:\.\d+)?o?(?![\d.]))?"
+        rf"(?<![^\W_])(?P<family>(?a:{names}))"
+        rf"(?P<number>[-_ ]?v?(?!{_COUNT})\d+(?:\.\d+)?o?(?![\d.]))?"
         rf"(?P<rest>(?:[-_ ]*(?:{_COUNT}|{_VARIANT}|{_GRADE}(?:/?\d+)?))*)(?![^\W_]|\+(?! ?\w))"
     )
     by_key = {re.sub("[- ]", "", name).lower(): row for name, row in rows.items()}

@@ -20,7 +20,7 @@ from kg.queries.index.schema import TABLES
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 30.0
-INDEX_FORMAT_VERSION = 1
+INDEX_FORMAT_VERSION = 2
 """Rises when the same tables are filled differently."""
 
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)

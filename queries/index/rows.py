@@ -13,7 +13,7 @@ from kg.ontology.iris import Iris
 from kg.ontology.parts import Part
 from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import CatalogEntry, LeaderboardName, Paper, Split
-from kg.ontology.registry import name_key
+from kg.ontology.registry.models import read_model
 from kg.ontology.terms import digest, writable
 from kg.ontology.to_rdf import listing_text
 
@@ -45,7 +45,7 @@ class PaperRows:
     entries: list[CatalogEntry] = field(default_factory=list)
     additions: list[CatalogEntry] = field(default_factory=list)
     models: dict[str, str] = field(default_factory=dict)
-    """Those that other papers may name too, by their path under the base."""
+    """Those that other papers may name too, and their names, by their path under the base."""
     fault: str | None = None
 
 
@@ -56,7 +56,7 @@ def short_id(score: str) -> str:
 
 
 def model_key(name: str) -> str:
-    return name_key(name) or name
+    return read_model(name).key
 
 
 def paper_rows(
@@ -92,6 +92,8 @@ def _add_results(rows: PaperRows, part: Part, scores: Sequence[str], iris: Iris)
             models[name, citation] = model_key(name), path.removeprefix(iris.base)
             if shared_citation(name, citation):
                 rows.models[path.removeprefix(iris.base)] = name
+            if read_model(name).is_shared:
+                rows.models[iris.model_name(name).removeprefix(iris.base)] = name
     for score, r in zip(scores, part.stored.results, strict=True):
         cell, board = r.evidence, r.leaderboard
         rows.results[board].append((

@@ -4,11 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
+from kg.ontology.identity import parse_arxiv_id, parse_doi
 from kg.queries.index.database import Index
 from kg.queries.index.tallies import key_token, tokens
 
 MAX_WORDS = 30
 MIN_LIKENESS = 75
+RANKINGS_OF_A_DATASET = 4
 
 Kind = Literal["leaderboard", "dataset", "task", "paper", "model"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -17,6 +19,15 @@ FACETS: tuple[Facet, ...] = get_args(Facet)
 
 _MATCHES = "t.id IN (SELECT rowid FROM words WHERE words MATCH ?)"
 _HAS_MARK = "EXISTS (SELECT 1 FROM marks WHERE thing = t.id AND facet = ? AND value = ?)"
+_IS_RANKED = "(t.papers > 0 OR t.kind != 'leaderboard')"
+_BY_DATASET = f"""
+SELECT id, key, papers, results, reviewed, known, COUNT(*) OVER () FROM (
+    SELECT *, MAX(papers) OVER (PARTITION BY benchmark) AS most,
+           ROW_NUMBER() OVER (PARTITION BY benchmark ORDER BY %s) AS place
+    FROM (SELECT *, (SELECT benchmark FROM boards WHERE ranking = key) AS benchmark
+          FROM things t WHERE %s)
+) WHERE place <= {RANKINGS_OF_A_DATASET} ORDER BY most DESC, benchmark, place LIMIT ? OFFSET ?
+"""
 _ORDER = "papers DESC, known = 0, results DESC, key"
 _ORDER_OF_PAPERS = "(SELECT date FROM papers WHERE iri = key) DESC, key"
 
@@ -45,14 +56,27 @@ class Matches:
 
 
 def find(
-    index: Index, text: str, kind: Kind | None, chosen: Mapping[Facet, str], start: int, size: int
+    index: Index,
+    text: str,
+    kind: Kind | None,
+    chosen: Mapping[Facet, str],
+    start: int,
+    size: int,
+    *,
+    by_dataset: bool = False,
 ) -> Matches:
-    """Without a kind, of the one that fits best. Words may be only the beginnings of words."""
+    """Without a kind, of the one that fits best. Words may be only the beginnings of words.
+
+    Without words, only rankings that have a paper; `by_dataset` then gives each dataset's fullest.
+    """
+    if arxiv := parse_arxiv_id(text):
+        text = arxiv[0]
+    text = parse_doi(text) or text
     wanted = tokens(text)[:MAX_WORDS]
 
     def where(*more: _Clause, but: Facet | None = None) -> _Clause:
         clauses = [("(t.results > 0 OR t.kind = 'paper')", ()), *more]
-        clauses += [(_MATCHES, (_expression(wanted),))] if wanted else []
+        clauses += [(_MATCHES, (_expression(wanted),))] if wanted else [(_IS_RANKED, ())]
         clauses += [_having(facet, value) for facet, value in chosen.items() if facet != but]
         return " AND ".join(sql for sql, _ in clauses), tuple(v for c in clauses for v in c[1])
 
@@ -66,15 +90,20 @@ def find(
     # The plus keeps SQLite from going through all of a kind where the words find few.
     of_kind: _Clause = ("+t.kind = ?" if wanted else "t.kind = ?", (kind,))
     left, values = where(of_kind)
-    things = index.rows(
-        f"SELECT id, key, papers, results, reviewed, known FROM things t WHERE {left} "
-        f"ORDER BY {fit} DESC, {_ORDER_OF_PAPERS if kind == 'paper' else _ORDER} LIMIT ? OFFSET ?",
-        *(*values, *of_fit, size, min(start, 1 << 62)),
-    )
+    total, window = counts.get(kind, 0), (size, min(start, 1 << 62))
+    if by_dataset and kind == "leaderboard":
+        things = index.rows(_BY_DATASET % (_ORDER, left), *values, *window)
+        total = things[0][-1] if things else 0
+    else:
+        things = index.rows(
+            f"SELECT id, key, papers, results, reviewed, known FROM things t WHERE {left} ORDER BY "
+            f"{fit} DESC, {_ORDER_OF_PAPERS if kind == 'paper' else _ORDER} LIMIT ? OFFSET ?",
+            *(*values, *of_fit, *window),
+        )
     return Matches(
         kind=kind,
-        total=counts.get(kind, 0),
-        things=[Thing(*row) for row in things],
+        total=total,
+        things=[Thing(*row[:6]) for row in things],
         kinds={each: counts.get(each, 0) for each in KINDS},
         facets={facet: _counts(index, facet, where(of_kind, but=facet)) for facet in FACETS},
         suggestion=_respelled(index, wanted) if wanted and not _occurs(index, wanted) else None,

@@ -7,10 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from kg.ontology.identity import is_self_reference, words
+from kg.ontology.identity import words
 from kg.ontology.iris import fold
 from kg.ontology.records import LeaderboardName
 from kg.ontology.registry import Ranking, name_key, shipped_registry
+from kg.ontology.registry.models import read_model
 from kg.ontology.to_rdf import paper_label
 from kg.queries.index.database import Index
 from kg.queries.index.rows import PaperRows, model_key
@@ -122,7 +123,7 @@ def _tally(rows: PaperRows, ranking_of: Callable[[LeaderboardName], Ranking]) ->
         (task, dataset, metric), ranking = group.board, ranking_of(group.board)
         things = [this, ("leaderboard", ranking.id), ("task", fold(task))]
         things.append(("dataset", fold(ranking.benchmark)))
-        if group.model and not is_self_reference(group.model):
+        if group.model and read_model(group.model).is_shared:
             things.append(("model", model_key(group.model)))
             tally[things[-1]]["name", group.model] += count
         for thing in things:

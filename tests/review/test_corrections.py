@@ -194,8 +194,8 @@ def test_a_mistyped_merge_is_refused_with_the_nearest_names(graph, reviewer):
 
 def test_a_direction_turns_the_ranking_and_beats_a_users_catalogue(graph, reviewer):
     reviewer.set_direction("lower", board=SQUAD)
-    graph.add(record(7, result("Late", "10.0"), catalog=[entry(origin="user", direction="higher")]))
-    assert ranked(graph)[0] == ("Late", 10.0)
+    graph.add(record(7, result("Late", "50.0"), catalog=[entry(origin="user", direction="higher")]))
+    assert ranked(graph)[0] == ("Late", 50.0)
 
 
 def test_a_direction_keeps_discovered_twins_in_one_ranking(graph, reviewer):

@@ -17,7 +17,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from kg.graph import open_store
-from tests.made_up import QA, entry, library, record, result
+from tests.made_up import QA, entry, library, pruning_papers, record, result
 from tests.reviewing import LANTERN, lantern, ranked
 
 FLAGS = (
@@ -129,6 +129,26 @@ def test_upload_check_correct_build_again_and_export(page, tmp_path):
         expect(page.locator(".history")).to_contain_text(re.compile("90.8 → 91.7.*ann", re.S))
 
 
+def crowded_papers():
+    """A ranking with many conditions, its lesser neighbours, and a ranking of no paper."""
+    imagenet = {"task": "Image Classification", "dataset": "ImageNet", "metric": "Accuracy"}
+    coco = {"task": "Object Detection", "dataset": "COCO", "metric": "box AP"}
+    german = {"task": "Machine Translation", "dataset": "WMT2014 English-German", "metric": "BLEU"}
+    lesser = [
+        result("Eye", "50.0", **imagenet | {"dataset": "ImageNet-A"}),
+        result("Eye", "3.5", **imagenet | {"metric": "FID"}),
+        result("Eye", "40.0", **coco | {"metric": "AP50"}, split=None),
+        result("Old", "70.0", **imagenet | {"metric": "Top-5 Accuracy"}, role="baseline"),
+        result("Odd", "99.0", **imagenet, confidence=0.1),
+        result("Tongue", "28.0", **german),
+    ]
+    for n in range(14):
+        conditions = {f"setting {n}": "on"} | ({"extra data": "yes"} if n % 2 else {})
+        own = result(f"Eye{n}", f"{70 + n}.0", **imagenet, conditions=conditions)
+        box = result(f"Eye{n}", f"{40 + n}.0", **coco, split=None)
+        yield record(30 + n, own, box, *(() if n else lesser), date=f"{2010 + n}")
+
+
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
     """One server for the tests below, each of which changes papers of its own."""
@@ -143,6 +163,8 @@ def site(tmp_path_factory):
     records = [
         *library(),
         lantern(),
+        *pruning_papers(),
+        *crowded_papers(),
         record(7, result("Stray", "95.0", **odd, known=False), catalog=found),
         *(
             replace(
@@ -251,6 +273,7 @@ def test_a_papers_text_stays_text_on_every_page_and_no_page_is_too_wide(page, ur
     paths = [iri.removeprefix(graph.iris.base) for iri in iris]
     paths += [f"?q={HOSTILE}", "?kind=paper", f"models?name={HOSTILE}", f"models?name=no {HOSTILE}"]
     paths += ["review?paper=2001.00011", "review/leaderboards", "review/history"]
+    paths += [f"compare?dataset={HOSTILE}", f"compare?dataset=no {HOSTILE}"]
     paths += ["tables/paper/arxiv/2001.00010", "query?query=SELECT ?t { ?p dcterms:title ?t }"]
     page.set_viewport_size({"width": 360, "height": 740})
     for path in paths:
@@ -285,3 +308,119 @@ def test_a_papers_text_stays_text_in_every_download(page, url, site):
         page.get_by_role("button", name="CSV").click()
     with saved.value.path().open() as file:
         assert f"'{HOSTILE}" in [row["t"] for row in csv.DictReader(file)]
+
+
+IMAGENET = "leaderboard/image-classification/imagenet/accuracy"
+
+
+@pytest.mark.parametrize(
+    ("words", "first"),
+    [
+        ("ImageNet", "ImageNet Accuracy"),
+        ("COCO", "COCO box AP"),
+        ("MS COCO", "COCO box AP"),
+        ("SQuAD v1.1", "SQuAD1.1"),
+        ("WMT14 En-De", "WMT2014 English-German BLEU"),
+        ("arXiv:2001.00031v2", "Made-up Paper 31"),
+    ],
+)
+def test_search_finds_the_fullest_ranking_first_by_any_spelling(page, url, words, first):
+    page.goto(f"{url}?q={words}")
+    expect(page.locator(".hits a").first).to_contain_text(first)
+
+
+def test_browse_groups_the_rankings_that_have_papers(page, url):
+    page.goto(url)
+    shown = page.locator(".hits h2, .hits div > a").all_inner_texts()
+    start = shown.index("ImageNet")
+    assert shown[start : start + 3] == ["ImageNet", "ImageNet Accuracy", "ImageNet FID"]
+    assert "ImageNet Top-5 Accuracy" not in shown
+
+
+def test_a_ranking_stands_at_the_top_and_leads_to_its_models(page, url):
+    page.goto(url + IMAGENET)
+    expect(page.locator(".ranking tbody tr").nth(4)).to_be_in_viewport(ratio=1)
+    expect(page.locator("#to-be-checked")).to_contain_text(re.compile("Odd.*low confidence", re.S))
+    page.locator(".ranking").get_by_role("link", name="Eye13").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Eye13")
+    expect(page.locator("main table")).to_contain_text(re.compile("extra data.*COCO", re.S))
+
+
+def test_what_is_typed_while_a_condition_loads_is_kept(page, url):
+    page.goto(url + IMAGENET)
+    held = []
+    page.route("**/*condition=*", lambda route: held.append(route), times=1)
+    with page.expect_request("**/*condition=*"):
+        page.get_by_label("Condition").select_option("extra data=no")
+    page.get_by_label("From").press_sequentially("20")
+    held[0].continue_()
+    expect(page.get_by_label("Extra data: Not stated")).to_be_checked()
+    page.keyboard.type("19\n")
+    expect(page.locator(".ranking .model")).to_have_text(["Eye12", "Eye10"])
+
+
+def test_a_download_has_the_rows_of_the_page_in_their_order(page, url):
+    page.goto(f"{url}{IMAGENET}?since=2021&condition=extra data=yes")
+    page.get_by_role("link", name="Score", exact=True).click()
+    expect(page.locator(".ranking .model")).to_have_text(["Eye11", "Eye13"])
+    page.get_by_text("Download").click()
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="Markdown").click()
+    text = saved.value.path().read_text()
+    assert re.findall(r"Eye\d+", text) == ["Eye11", "Eye13"]
+    assert "extra data: yes, from 2021" in text.partition("\n")[0]
+
+
+def test_back_returns_to_the_view_before(page, url):
+    models, drawer = page.locator(".ranking .model"), page.locator("#drawer")
+    page.goto(url + IMAGENET)
+    page.get_by_label("From").press_sequentially("2022\n")
+    expect(models).to_have_count(2)
+    page.get_by_role("link", name="82.0", exact=True).click()
+    drawer.get_by_role("link", name="Made-up Paper 42").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Made-up Paper 42")
+    page.go_back()
+    expect(drawer).to_contain_text("Eye12")
+    page.go_back()
+    expect(drawer).to_be_hidden()
+    expect(models).to_have_count(2)
+    page.go_back()
+    expect(models).to_have_count(14)
+    expect(page.get_by_label("From")).to_have_value("")
+
+
+def test_no_key_judges_a_result_outside_the_review(page, url):
+    posted = []
+    page.on("request", lambda request: request.method == "POST" and posted.append(request.url))
+    page.goto(url + IMAGENET)
+    page.get_by_role("link", name="83.0", exact=True).click()
+    expect(page.locator("#drawer")).to_contain_text("Eye13")
+    page.keyboard.type("raj")
+    expect(page.locator("#drawer")).to_contain_text("Eye12")
+    assert posted == []
+
+
+def test_a_syntax_error_is_placed_as_it_was_typed(page, url):
+    page.goto(f"{url}query?query=SELECT * {{ ?s kg:value ?v ; rdfs:label }}")
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_role("alert")).to_contain_text(re.compile(r"at 1:(39|40|41)\b"))
+
+
+def test_a_comparison_leads_to_its_evidence_and_a_model_is_merged(page, url):
+    page.goto(f"{url}compare?dataset=HellaSwag&baselines=1")
+    page.get_by_label("Add a dataset").press_sequentially("piqa\n")
+    expect(page.locator(".comparison .best")).to_have_text(["79.1", "70.2", "62.4"])
+    page.get_by_role("link", name="62.4").click()
+    expect(page.locator("#drawer")).to_contain_text("Made-up Paper 22")
+    bibtex = page.locator("a[href*=bibtex]").evaluate("(link) => link.href")
+    assert "@misc{muller2023shears," in page.request.get(bibtex).text()
+    answer = page.request.get(f"{url}api/compare?paper=2001.00021&paper=2001.00023").json()
+    assert [column["dataset"] for column in answer["columns"]] == ["HellaSwag"]
+
+    page.goto(f"{url}models?name=llama2 7b")
+    expect(page.locator("main")).to_contain_text(re.compile("In 2 papers.*Disagreement", re.S))
+    page.goto(f"{url}models?name=Tongue")
+    page.get_by_role("button", name="Merge…").click()
+    page.get_by_label("The other model").press_sequentially("Eye1\n")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Eye1")
+    expect(page.locator("main table")).to_contain_text("BLEU")

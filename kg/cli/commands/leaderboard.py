@@ -67,7 +67,8 @@ def leaderboard(
     """Rank the results on a dataset."""
     from kg.cli.console import report
     from kg.queries.boards import NoRankingError
-    from kg.ranking_view import COLUMNS, notes, write_ranking
+    from kg.queries.leaderboard import COLUMNS
+    from kg.ranking_view import notes, write_ranking
 
     try:
         with open_graph(store, base_iri) as graph:

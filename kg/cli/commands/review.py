@@ -50,7 +50,7 @@ def register(app: typer.Typer) -> None:
     group = typer.Typer(help="Check and correct results. Alone, it lists the queue.")
     group.callback(invoke_without_command=True)(_queue_by_default)
     commands = (queue, show, accept, reject, correct, add, describe, boards, merge, direction)
-    for command in (*commands, undo, log):
+    for command in (*commands, merge_models, split_model, undo, log):
         group.command()(command)
     app.add_typer(group, name="review")
 
@@ -270,6 +270,33 @@ def merge(
     fields = dict(zip(names, parts, strict=True)) if is_label else _assigned(into)
     with _reviewing(store, base_iri, reviewer, note, model, catalog) as (_, review):
         _done(review.merge(leaderboard, fields, create=new))
+
+
+def merge_models(
+    model: Annotated[str, typer.Argument(help="In any spelling.")],
+    into: Annotated[str, typer.Argument(help="The name that its results take.")],
+    note: Note = None,
+    reviewer: ReviewerOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    base_iri: BaseIriOption = None,
+) -> None:
+    """Say that two names are one model, in all papers, now and in future."""
+    with _reviewing(store, base_iri, reviewer, note) as (_, review):
+        _done(review.merge_models(model, into))
+
+
+def split_model(
+    model: Annotated[str, typer.Argument(help="In any spelling.")],
+    paper: Paper,
+    name: Annotated[str, typer.Argument(help="What this paper's model is called from now on.")],
+    note: Note = None,
+    reviewer: ReviewerOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    base_iri: BaseIriOption = None,
+) -> None:
+    """Say that a paper means another model by a name than the other papers do."""
+    with _reviewing(store, base_iri, reviewer, note) as (graph, review):
+        _done(review.split_model(model, graph.find_paper(paper), name))
 
 
 def direction(

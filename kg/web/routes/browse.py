@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from kg.ontology.ranking import is_unspecified
 from kg.queries.boards import heads, heads_on
-from kg.queries.leaderboard import model_scores
+from kg.queries.models import cross_checked, profile
 from kg.review.scores import NotFoundError
 from kg.review.standings import standing_of
 from kg.web.rendering import Paging, page, parameters
@@ -29,7 +29,8 @@ def search(site: CurrentSite, query: Annotated[SearchQuery, Query()]) -> Found:
 
 def search_page(request: Request, site: Site) -> Response:
     query = parameters(request, SearchQuery)
-    found = site.search(query)
+    is_browsing = not query.q.strip() and query.kind in (None, "leaderboard")
+    found = site.search(query, by_dataset=is_browsing)
     tasks = sorted(
         found.facets["task"].items(),
         key=lambda item: (item[0] != query.task, is_unspecified(item[0]), -item[1]),
@@ -39,6 +40,7 @@ def search_page(request: Request, site: Site) -> Response:
         "search.html",
         query=query,
         found=found,
+        is_browsing=is_browsing and found.kind == "leaderboard",
         totals=site.index.meta(),
         tasks=tasks if "all_tasks" in request.query_params else tasks[:TASKS_SHOWN],
         paging=Paging(query.page, query.size, found.total),
@@ -67,10 +69,14 @@ def boards_page(request: Request, site: Site, kind: str, iri: str) -> Response |
 
 
 @router.get("/models", include_in_schema=False)
-def model_page(request: Request, site: CurrentSite, name: str) -> Response:
-    found = site.read(lambda index: model_scores(index, name))
-    if not found:
-        raise NotFoundError(f'no result names a model "{name}"')
-    paging = Paging(parameters(request, SearchQuery).page, RESULTS_ON_A_PAGE, len(found))
-    shown = paging.of(found)
-    return page(request, "model.html", name=name, rows=shown, paging=paging)
+def model_page(
+    request: Request, site: CurrentSite, name: str, paper: str | None = None
+) -> Response:
+    with site.index.moment():
+        if not (found := profile(site.index, name, paper and site.iri(paper))):
+            raise NotFoundError(f'no result names a model "{name}"')
+        paging = Paging(parameters(request, SearchQuery).page, RESULTS_ON_A_PAGE, len(found.scores))
+        rows = cross_checked(site.index, paging.of(found.scores))
+    papers = {each.row.paper_iri: each.row.paper for each in found.scores}
+    context = {"profile": found, "papers": papers, "rows": rows, "paging": paging}
+    return page(request, "model.html", name=name, **context)

@@ -1,9 +1,9 @@
 """A ranking: its page, its JSON, and its downloads."""
 
 import io
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
@@ -15,9 +15,10 @@ from kg.ontology.errors import UsageError
 from kg.ontology.records import Split
 from kg.queries.boards import heads, sibling_datasets
 from kg.queries.leaderboard import RankedRow, Ranking, Selection, family_scores, ranked, ranking_of
-from kg.ranking_view import write_ranking
+from kg.ranking_view import filters_text, write_ranking
 from kg.rows import RowFormat
 from kg.web.chart import chart_of
+from kg.web.downloads import download
 from kg.web.json_answer import json_answer
 from kg.web.rendering import Paging, page, parameters
 from kg.web.site import CurrentSite, Site
@@ -27,15 +28,6 @@ router = APIRouter()
 ROWS_ON_A_PAGE = 200
 MAX_RELATED = 12
 
-_DOWNLOADS = {
-    "csv": ("csv", "text/csv"),
-    "tsv": ("tsv", "text/tab-separated-values"),
-    "json": ("json", "application/json"),
-    "markdown": ("md", "text/markdown"),
-    "latex": ("tex", "application/x-tex"),
-    "svg": ("svg", "image/svg+xml"),
-    "png": ("png", "image/png"),
-}
 _SORT_KEYS: dict[str, Callable[[RankedRow], Any]] = {
     "model": lambda row: row.model and row.model.casefold(),
     "score": lambda row: row.value,
@@ -68,9 +60,12 @@ class Filters(BaseModel):
         )
 
 
-class PageQuery(Filters):
+class Order(BaseModel):
     sort: Literal["model", "score", "paper", "date", "confidence"] | None = None
     descending: bool = False
+
+
+class PageQuery(Filters, Order):
     page: int = Field(1, ge=1)
 
 
@@ -81,7 +76,7 @@ class RankingQuery(Filters):
     metric: str | None = None
 
 
-class DownloadQuery(RankingQuery):
+class DownloadQuery(RankingQuery, Order):
     format: Literal["csv", "tsv", "json", "markdown", "latex", "svg", "png"] = "csv"
 
 
@@ -103,16 +98,15 @@ def leaderboard(site: CurrentSite, query: Annotated[RankingQuery, Query()]) -> R
 @router.get("/api/leaderboard/download", tags=["Browse"], response_class=Response)
 def download_leaderboard(site: CurrentSite, query: Annotated[DownloadQuery, Query()]) -> Response:
     """A ranking's rows, or its chart, as a file."""
-    ranking = _ranking(site, query)
+    ranking, filters = _ranking(site, query), filters_text(query.selection())
     if query.format in ("svg", "png"):
-        content: str | bytes = chart_bytes(ranking, query.format)
+        content: str | bytes = chart_bytes(ranking, query.format, filters)
     else:
-        write_ranking(ranking, RowFormat(query.format), text := io.StringIO())
+        write_ranking(
+            _in_order(ranking, query), RowFormat(query.format), text := io.StringIO(), filters
+        )
         content = text.getvalue()
-    suffix, media_type = _DOWNLOADS[query.format]
-    name = "-".join(re.findall(r"[a-z0-9]+", f"{ranking.dataset} {ranking.metric}".lower()))
-    saved = f'attachment; filename="{name[:100] or "leaderboard"}.{suffix}"'
-    return Response(content, media_type=media_type, headers={"Content-Disposition": saved})
+    return download(content, f"{ranking.dataset} {ranking.metric}", query.format)
 
 
 def leaderboard_page(request: Request, site: Site, iri: str) -> Response:
@@ -126,12 +120,13 @@ def _page(request: Request, site: Site, iri: str, query: PageQuery) -> Response:
     board = head if head.is_complement == asked.is_complement else asked
     scores = family_scores(index, board)
     ranking = ranked(board, scores, query.selection())
-    rows = _sorted(ranking.rows, query)
+    shown = _in_order(ranking, query)
+    rows = shown.rows
     paging = Paging(query.page, ROWS_ON_A_PAGE, len(rows))
     return page(
         request,
         "leaderboard.html",
-        ranking=ranking,
+        ranking=shown,
         asked=asked,
         board=board,
         awaits_review=any(not (each.row.reviewed or each.row.imported_from) for each in scores),
@@ -145,7 +140,12 @@ def _page(request: Request, site: Site, iri: str, query: PageQuery) -> Response:
     )
 
 
-def _sorted(rows: Sequence[RankedRow], query: PageQuery) -> Sequence[RankedRow]:
+def _in_order(ranking: Ranking, order: Order) -> Ranking:
+    rows, doubted = (_sorted(rows, order) for rows in (ranking.rows, ranking.to_be_checked))
+    return replace(ranking, rows=rows, to_be_checked=doubted)
+
+
+def _sorted(rows: list[RankedRow], query: Order) -> list[RankedRow]:
     """Rows without a value come last either way."""
     if query.sort is None:
         return rows
@@ -154,9 +154,11 @@ def _sorted(rows: Sequence[RankedRow], query: PageQuery) -> Sequence[RankedRow]:
     return [*filled, *(row for row in rows if key(row) is None)]
 
 
-def _conditions(rows: Sequence[RankedRow], query: PageQuery) -> dict[str, list[str]]:
-    values = defaultdict[str, set[str]](lambda: {"no"})
-    for conditions in (query.selection().conditions, *(row.conditions for row in rows)):
-        for name, value in conditions.items():
-            values[name].add(value)
-    return {name: sorted(found) for name, found in sorted(values.items())}
+def _conditions(rows: Sequence[RankedRow], query: PageQuery) -> dict[str, dict[str, str]]:
+    """Each condition's values with their labels. "no" also matches a result that lacks it."""
+    labels = defaultdict[str, dict[str, str]](lambda: {"no": "Not stated"})
+    for name, value in sorted({pair for row in rows for pair in row.conditions.items()}):
+        labels[name][value] = "no, or not stated" if value == "no" else value
+    for name, value in query.selection().conditions.items():
+        labels[name].setdefault(value, value)
+    return dict(labels)

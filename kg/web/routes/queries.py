@@ -143,7 +143,7 @@ def with_examples_from_the_store(site: Site, query: CannedQuery) -> str:
         fullest = site.read(leaderboard)
     except NoRankingError:
         return query.text
-    row = fullest.rows[0]
+    row = [*fullest.rows, *fullest.to_be_checked][0]
     terms = {name: to_term(getattr(fullest, name)) for name in ("task", "dataset", "metric")}
     terms |= {"paper": iri(row.paper_iri), "score": iri(row.score_iri)}
     terms |= {"model": to_term(row.model or "")}

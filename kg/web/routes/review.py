@@ -86,7 +86,22 @@ class Orientation(Decision):
     metric: str | None = Field(None, description="In place of a leaderboard: all that have it.")
 
 
-AnyDecision = Judgement | Amendment | Addition | Description | Merger | Orientation
+class ModelMerger(Decision):
+    action: Literal["merge-models"]
+    model: str
+    name: str = Field(description="The model to merge it into.")
+
+
+class ModelSplit(Decision):
+    action: Literal["split-model"]
+    model: str
+    paper: str
+    name: str = Field(description="What this paper's model is called from now on.")
+
+
+AnyDecision = (
+    Judgement | Amendment | Addition | Description | Merger | Orientation | ModelMerger | ModelSplit
+)
 
 
 @dataclass(frozen=True)
@@ -139,7 +154,7 @@ def corrections(site: CurrentSite, paper: str | None = None) -> list[CorrectionA
 def correct(
     site: CurrentSite, decision: Annotated[AnyDecision, Body(discriminator="action")]
 ) -> CorrectionAnswer:
-    """Makes a correction: accept, reject, correct, add, describe, merge or direction."""
+    """Makes a correction of a result, a paper, a leaderboard or a model."""
     reviewer = site.reviewing(decision.by, decision.note)
     match decision:
         case Judgement(action="accept"):
@@ -162,6 +177,11 @@ def correct(
             made = reviewer.merge(decision.leaderboard, decision.fields, create=decision.new)
         case Orientation(leaderboard=board, metric=metric):
             made = reviewer.set_direction(decision.direction, board=board, metric=metric)
+        case ModelMerger():
+            made = reviewer.merge_models(decision.model, decision.name)
+        case ModelSplit():
+            paper = site.paper(decision.paper).iri
+            made = reviewer.split_model(decision.model, paper, decision.name)
     return CorrectionAnswer.of(made)
 
 

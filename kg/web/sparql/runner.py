@@ -19,6 +19,7 @@ from starlette.exceptions import HTTPException
 from kg.graph import KnowledgeGraph
 from kg.loaders.embedded import EmbeddedStore
 from kg.ontology.errors import UsageError
+from kg.ontology.namespaces import PREFIXES
 from kg.ontology.sparql import tokens, with_prefixes
 from kg.ontology.terms import is_iri
 
@@ -51,6 +52,8 @@ class QueryRunner:
             job = {
                 **vars(query),
                 "text": with_prefixes(query.text),
+                "typed": query.text,
+                "prefixes": PREFIXES,
                 "has_from": any(token[0].upper() == "FROM" for token in tokens(query.text)),
                 "seconds": self.seconds,
                 **self._place(query, always),

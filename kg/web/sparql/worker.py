@@ -25,7 +25,7 @@ class RefusedError(Exception):
     pass
 
 
-def check(text: str) -> None:
+def check(text: str, prefixes: dict[str, str] | None = None) -> None:
     """Refuses all but standard SPARQL without SERVICE.
 
     Only the parser can tell the keyword from a name or a string. So the word is replaced
@@ -35,7 +35,7 @@ def check(text: str) -> None:
     other = "s" + "".join(secrets.choice(string.ascii_lowercase) for _ in range(6))
     harmless, mentions = re.subn("(?i)service", other, plain)
     try:
-        pyoxigraph.Store().query(harmless if mentions else text)
+        pyoxigraph.Store().query(harmless if mentions else text, prefixes=prefixes)
     except SyntaxError as error:
         problem = " ".join(str(error).partition(": expected")[0].split())
         hint = "SERVICE is not allowed here, or " if mentions else ""
@@ -111,7 +111,7 @@ def main() -> int:
     job = json.load(sys.stdin)
     _limit_myself(job["seconds"])
     try:
-        check(job["text"])
+        check(job["typed"], job["prefixes"])
         _write(_from_snapshot(job) if "snapshot" in job else _from_server(job), job["media_type"])
     except (RefusedError, OSError, RuntimeError, SyntaxError, ValueError) as error:
         print(" ".join(str(error).split()), file=sys.stderr)

@@ -42,25 +42,45 @@ export async function fetchHtml(url) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
+const address = () => location.pathname + location.search;
 let latestLoad = 0;
+let loaded = address();
 
-// Keeps the scroll position, what is unfolded, and the focus among the filters.
-export async function reloadMain(url = location.href) {
+export const isStale = () => loaded !== address();
+
+// Adds a view for Back to return from. An entry whose evidence was closed is used again.
+export function remember(state, url) {
+  history[history.state?.isSpare ? "replaceState" : "pushState"](state, "", url);
+  loaded = address();
+}
+
+// Keeps the scroll position, what is unfolded, and the focus. With `keepsFilters` the form stays
+// in the page, so that nothing typed meanwhile is lost.
+export async function reloadMain(url = location.href, { keepsFilters = false } = {}) {
   const load = ++latestLoad;
+  const isNew = url !== location.href;
   const fresh = (await fetchHtml(url)).querySelector("main");
   if (load !== latestLoad) return;
-  const old = document.querySelector("main");
-  for (const details of old.querySelectorAll("details[id][open]")) {
+  const main = document.querySelector("main");
+  for (const details of main.querySelectorAll("details[id][open]")) {
     fresh.querySelector(`#${details.id}`)?.setAttribute("open", "");
   }
-  const folds = old.querySelector("[data-folds]");
-  if (folds) fresh.querySelector("[data-folds]")?.toggleAttribute("open", folds.open);
-  const controls = (main) => [...main.querySelectorAll("[data-filters] [name], thead a")];
-  const focused = controls(old).indexOf(document.activeElement);
+  const [folds, freshFolds] = [main, fresh].map((each) => each.querySelector("[data-folds]"));
+  if (folds) freshFolds?.toggleAttribute("open", folds.open);
+  const controls = () => [...document.querySelectorAll("main [data-filters] [name], main thead a")];
+  const active = document.activeElement;
+  const fromEnd = controls().includes(active) ? controls().indexOf(active) - controls().length : null;
   document.dispatchEvent(new Event("leaving"));
-  old.replaceWith(fresh);
-  controls(fresh)[focused]?.focus({ preventScroll: true });
-  if (url !== location.href) history.replaceState(null, "", url);
+  if (keepsFilters) {
+    const parts = [...fresh.children];
+    folds.querySelector("[data-conditions]").replaceWith(fresh.querySelector("[data-conditions]"));
+    for (const child of [...main.children]) if (child !== folds) child.remove();
+    folds.before(...parts.slice(0, parts.indexOf(freshFolds)));
+    folds.after(...parts.slice(parts.indexOf(freshFolds) + 1));
+  } else main.replaceWith(fresh);
+  if (fromEnd && !active.isConnected) controls().at(fromEnd)?.focus({ preventScroll: true });
+  if (isNew) remember({ evidence: history.state?.evidence }, url);
+  loaded = address();
   document.dispatchEvent(new Event("shown"));
 }
 

@@ -1,7 +1,7 @@
 // What every page has: menus, dialogs, filters and the reviewer's name.
 
-import { complain, isPlainClick, on, reloadMain } from "./dom.js";
-import { fitPictures } from "./panel.js";
+import { complain, isPlainClick, isStale, on, reloadMain } from "./dom.js";
+import { fitPictures, restore } from "./panel.js";
 import "./picker.js";
 import "./query.js";
 import "./review.js";
@@ -26,12 +26,20 @@ on("click", "[data-in-place]", (link, event) => {
   reloadMain(link.href).catch(complain);
 });
 
-on("change", "[data-filters]", (form) => {
+function filter(form, event) {
+  event.preventDefault();
   if (!form.reportValidity()) return;
   const order = [...new URLSearchParams(location.search)].filter(([name]) => /^(sort|descending)$/.test(name));
   const url = new URL(location.href);
   url.search = new URLSearchParams([...new FormData(form), ...order].filter(([, value]) => value));
-  reloadMain(url.href).catch(complain);
+  reloadMain(url.href, { keepsFilters: true }).catch(complain);
+}
+on("change", "[data-filters]", filter);
+on("submit", "[data-filters]", filter);
+
+addEventListener("popstate", async () => {
+  if (isStale()) await reloadMain().catch(complain);
+  restore();
 });
 
 document.addEventListener("shown", () => {
@@ -48,3 +56,4 @@ function fold() {
 narrow.addEventListener("change", fold);
 fold();
 document.dispatchEvent(new Event("shown"));
+restore();

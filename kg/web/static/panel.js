@@ -1,6 +1,6 @@
 // Shows a score's evidence: in the page's own panel if it has one, or else in the drawer.
 
-import { complain, element, fetchHtml, isPlainClick, on, sentence } from "./dom.js";
+import { complain, element, fetchHtml, isPlainClick, on, remember, sentence } from "./dom.js";
 
 const drawer = document.getElementById("drawer");
 const fetched = new Map();
@@ -44,6 +44,10 @@ export async function show(address) {
   fetched.delete(address);
   shown = address;
   markShown();
+  if (drawer.contains(panel())) {
+    if (history.state?.evidence) history.replaceState({ evidence: address }, "");
+    else remember({ evidence: address });
+  }
   panel().ariaBusy = "true";
   const content = await loading.then(
     (page) => page.querySelector("article"),
@@ -75,8 +79,16 @@ export function step(by) {
   if (next) show(addressOf(next));
 }
 
+// Opens or closes the drawer as it was in this entry of the history.
+export function restore() {
+  const address = history.state?.evidence;
+  if (address && address !== shown) show(address);
+  else if (!address) closeDrawer();
+}
+
 export function closeDrawer() {
-  if (drawer.hidden) return;
+  if (!shown || !drawer.contains(panel())) return;
+  if (history.state?.evidence) history.replaceState({ isSpare: true }, "");
   linkTo(shown)?.focus({ preventScroll: true });
   latestShow += 1;
   drawer.hidden = true;

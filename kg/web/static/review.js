@@ -125,7 +125,8 @@ on("submit", "[data-correction]", async (form, event) => {
   form.ariaBusy = "true";
   try {
     await inTurn(() => save(decision, decision.action === "add" ? null : address));
-    if (decision.whole_table && queue()) await refresh(decision.action, null);
+    if (form.dataset.then) location.assign(`${form.dataset.then}?${new URLSearchParams({ name: decision.name })}`);
+    else if (decision.whole_table && queue()) await refresh(decision.action, null);
     else if (queue()) advance(address, decision.action);
     else await refresh(decision.action, address);
   } catch (error) {
@@ -150,8 +151,8 @@ on("click", "[data-undo]", (button) => undo(button.dataset.undo));
 const KEYS = {
   j: () => view.step(1),
   k: () => view.step(-1),
-  a: () => judge("accept"),
-  r: () => judge("reject"),
+  a: () => queue() && judge("accept"),
+  r: () => queue() && judge("reject"),
   c: edit,
   u: () => "writable" in document.body.dataset && undo(),
   "/": () => document.querySelector("[role=search] input").select(),
