@@ -10,6 +10,7 @@ from kg.queries.leaderboard import COLUMNS, RankedRow, Ranking, Selection
 from kg.rows import RowFormat, write_rows
 
 MAX_NAMED = 6
+LONGEST_CONDITION = 40
 
 _ALWAYS_SHOWN = ("rank", "model", "score", "paper")
 _SHOWN = ("rank", "model", "score", "notes", "paper", "date", "page", "table", "source")
@@ -79,7 +80,10 @@ def _shown(row: RankedRow) -> dict[str, Any]:
     others = ", ".join(f"{other.value:f}" for other in row.disagreements[:MAX_NAMED])
     marks = [
         row.doubt and f"to be checked: {REASONS[row.doubt]}",
-        *(name if value == "yes" else f"{name}={value}" for name, value in row.conditions.items()),
+        *(
+            name if value == "yes" else f"{name}={_short(value)}"
+            for name, value in row.conditions.items()
+        ),
         row.role if row.role != "own" else None,
         "split?" if row.split is None and not row.imported_from else None,
         f"printed {row.printed}" if row.rescaled else None,
@@ -94,6 +98,10 @@ def _shown(row: RankedRow) -> dict[str, Any]:
         "notes": ", ".join(filter(None, marks)),
         "source": row.imported_from,
     }
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= LONGEST_CONDITION else f"{text[:LONGEST_CONDITION]}…"
 
 
 def notes(ranking: Ranking) -> Iterator[str]:

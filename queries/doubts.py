@@ -6,6 +6,7 @@ from math import inf, log
 from statistics import median
 from typing import Literal
 
+from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Direction
 from kg.ontology.registry.metrics import main_measure, metric_kind
 from kg.queries.agreement import Agreement, Row
@@ -18,6 +19,8 @@ REASONS: dict[Doubt, str] = {
 }
 
 LEAST_CONFIDENCE = 0.5
+LEAST_CONFIDENCE_TO_LEAD = 0.6
+"""More, since a number from the wrong column or row is likelier than others to be the greatest."""
 LEAST_PEERS = 3
 """The other papers that it takes to know what is usual."""
 MOST_OUTLIERS = 3
@@ -37,7 +40,7 @@ def doubts_among(
     measure = None if _DERIVED.search(metric) else main_measure(metric)
     low, high = measure.range if measure else (-inf, inf)
     found: dict[str, Doubt] = {}
-    vouched = set()
+    vouched, unsure = set(), set()
     for row in rows:
         agreement = agreed.get(row.score_iri)
         trust = agreement.trust if agreement and agreement.sources else row.confidence
@@ -49,10 +52,21 @@ def doubts_among(
             found[row.score_iri] = "confidence"
         elif agreement and agreement.sources:
             vouched.add(row.score_iri)
+        if not row.reviewed and trust is not None and trust < LEAST_CONFIDENCE_TO_LEAD:
+            unsure.add(row.score_iri)
+    if direction:
+        ranked = [r for r in rows if r.role in RANKED_ROLES and r.score_iri not in found]
+        found.update(dict.fromkeys(_unsure_leaders(ranked, direction, unsure), "confidence"))
     if direction and metric_kind(metric) == "quality":
         left = [row for row in rows if row.score_iri not in found]
         found.update(dict.fromkeys(_outliers(left, direction, vouched), "outlier"))
     return found
+
+
+def _unsure_leaders(rows: Sequence[Row], direction: Direction, unsure: set[str]) -> list[str]:
+    sign = 1 if direction == "higher" else -1
+    best = max((sign * row.value for row in rows if row.score_iri not in unsure), default=inf)
+    return [row.score_iri for row in rows if sign * row.value > best]
 
 
 def _outliers(rows: Sequence[Row], direction: Direction, vouched: set[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -164,7 +165,7 @@ class ComparisonTable(Comparison):
             name = Text(self.row_label(row), cite=self.keys.get(row.paper_iri or ""))
             return [name, *(self.text(row, cell) if cell else None for cell in row.cells)]
 
-        header = ["Method", *map(self.heading, self.columns)]
+        header = ["Method", *(re.sub(" (?=[↑↓]$)", "", self.heading(c)) for c in self.columns)]
         sections = [(self.group_label(g), list(map(line, g.rows))) for g in self.groups]
         parts = list(fitted(header, sections, [False] + [True] * len(self.columns), missing="--"))
         label = f"tab:comparison-{digest(*(column.iri for column in self.columns), length=4)}"
@@ -182,7 +183,7 @@ class ComparisonTable(Comparison):
             ]
             tables.append(
                 f"\\begin{{table*}}[tp]\n\\centering\n\\caption{{{' '.join(caption)}}}\n"
-                f"\\label{{{label}-{number}}}\n{part.latex}\n\\end{{table*}}\n"
+                f"\\label{{{label}-{number}}}\\smallskip\n{part.latex}\n\\end{{table*}}\n"
                 + "\\clearpage\n"
                 * (number % FLOATS_AT_ONCE == 0)
             )

@@ -10,8 +10,9 @@ PAGE_WIDTH = 38.0
 """In em of \\footnotesize, which the standard classes hold at every font size."""
 PAGE_LINES = 40
 GAP = 0.8
-WIDEST_TEXT = 13.0
-LONGEST_WORD = 6.5
+WIDEST_TEXT = 10.0
+"""Text gets more where a table leaves room."""
+LONGEST_WORD = 6.0
 CITATION_WIDTH = 2.5
 
 _BREAK = r"\allowbreak{}"
@@ -109,8 +110,9 @@ class _Table:
 
     def parts(self, widths: list[float], sections: Sequence[Section]) -> Iterator[Part]:
         spare = PAGE_WIDTH - sum(widths) - GAP * (len(widths) - 1)
-        if spare > 0 and (wide := [at for at, w in enumerate(widths) if w >= WIDEST_TEXT]):
-            widths[wide[0]] += min(spare, WIDEST_TEXT)
+        wide = [at for at, w in enumerate(widths) if w >= WIDEST_TEXT and not self.numeric[at]]
+        for at in wide:
+            widths[at] += min(max(spare, 0) / len(wide), WIDEST_TEXT)
         whole = sum(widths) + GAP * (len(widths) - 1)
         body, cells, height = list[str](), list[Text](), 0.0
         for heading, rows in sections:

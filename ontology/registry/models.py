@@ -33,7 +33,7 @@ _COUNT = r"(?:\d+x)?\d+(?:\.\d+)? ?(?:b\d?|m)(?![a-z\d])"
 _GRADE = r"(?:tiny|small|medium|base|large|huge|giant|x{1,2}(?:large|l)|[tsmblhg])(?![a-z])"
 _VARIANT = (
     r"(?:chat|instruct|inst|it|hf|turbo|mini|pro|flash|ultra|opus|sonnet|haiku|math|coder|vl"
-    r"|(?:un)?cased|v\d+(?:\.\d+)?)(?![a-z\d])"
+    r"|(?:un)?cased|\d+k|v\d+(?:\.\d+)?)(?![a-z\d])"
 )
 _SIZE = re.compile(rf"(?<![\d.]){_COUNT}|(?<=[-_ ]){_GRADE}(?:/?\d+)?(?![\d.])", re.IGNORECASE)
 _COUNTS = re.compile(rf"(?<![\d.]){_COUNT}", re.IGNORECASE)

@@ -46,7 +46,12 @@ def usual():
 
 @pytest.mark.parametrize(
     ("printed", "confidence", "doubt"),
-    [("70.0", 0.3, "confidence"), ("1333", 0.9, "range"), ("95.0", 0.9, "outlier")],
+    [
+        ("70.0", 0.3, "confidence"),
+        ("70.0", 0.55, "confidence"),
+        ("1333", 0.9, "range"),
+        ("95.0", 0.9, "outlier"),
+    ],
 )
 def test_a_doubtful_result_leads_nowhere_until_it_is_accepted(printed, confidence, doubt):
     def leaders():
