@@ -18,7 +18,7 @@ from kg.batch.memory import collect_seldom
 from kg.extract.document import Document
 from kg.extract.evaluation.corpus import LabelledPaper, read_corpus
 from kg.extract.evaluation.scoring import Prediction, measure
-from kg.extract.linking import revision
+from kg.extract.interpretation.choosing import questions
 from kg.extract.models import entailment
 from kg.extract.pipeline import Extractor
 from kg.extract.readers import read_document
@@ -38,17 +38,16 @@ def all_pages():
 def more_pairs() -> Iterator[None]:
     """Twice as many at most, and also those that the ranker holds for settled."""
     with ExitStack() as stack:
-        for name in ("OPEN_BOARDS", "OPEN_PAIRS"):
-            doubt = getattr(revision, name)
-            wider = replace(doubt, count=2 * doubt.count, lowest=0.01, highest=0.999)
-            stack.enter_context(patch.object(revision, name, wider))
+        more = {x: replace(y, most=2 * y.most) for x, y in questions.READINGS.items()}
+        stack.enter_context(patch.dict(questions.READINGS, more))
+        stack.enter_context(patch.object(questions, "_OPEN", (0.01, 0.999)))
         yield
 
 
 @contextmanager
 def int8(extractor: Extractor) -> Iterator[None]:
     with float32(), ExitStack() as stack, warnings.catch_warnings(action="ignore"):
-        for classifier in (extractor._classifiers.paper, extractor._classifiers.cell):
+        for classifier in (ask.__self__ for ask in extractor.reader.classifiers.values()):
             small = torch.ao.quantization.quantize_dynamic(classifier.encoder, {torch.nn.Linear})
             stack.enter_context(patch.dict(classifier._modules, encoder=small))
         yield

@@ -1,35 +1,34 @@
-"""From a document to its record: interpret, rank, ask the NLI classifiers, decide, assemble."""
+"""From a document to its record: interpret the tables, list their series, assemble."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kg.extract.assembly import record
-from kg.extract.assembly.cells import TableResults
-from kg.extract.assembly.naming import Namer
+from kg.extract.assembly.cells import table_results
+from kg.extract.assembly.listing import Catalogue, Lister
 from kg.extract.assembly.statements import stated_results
 from kg.extract.document import Document
-from kg.extract.interpretation import Claim, Vocabulary, code_urls, interpret, stated_scores
-from kg.extract.linking.decisions import Thresholds, decide
+from kg.extract.interpretation.choosing.chooser import Interpreted
+from kg.extract.interpretation.choosing.questions import Reader
+from kg.extract.interpretation.form import Interpretation
+from kg.extract.linking.decisions import LIKELY, Decisions, Thresholds, decide
 from kg.extract.linking.knowledge import Knowledge, Names
-from kg.extract.linking.linker import Ranking, rank
-from kg.extract.linking.revision import Answers, ask, revised
-from kg.extract.linking.view import PaperView, view_paper
-from kg.extract.models.bundle import Bundle
-from kg.extract.models.classifiers import Classifiers
-from kg.extract.settings import Settings
+from kg.extract.linking.linker import rank
+from kg.extract.models.bundle import Bundle, load_chooser, load_reader
+from kg.extract.proposals import Vocabulary, code_urls, stated_scores
+from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
 from kg.ontology.catalog import overlay
-from kg.ontology.records import PaperRecord
+from kg.ontology.records import Direction, LeaderboardName, PaperRecord, Result
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """A document, before the NLI answers are weighed in and anything is decided."""
+    """A document as the shipped model reads it."""
 
     document: Document
-    claims: Sequence[Claim]
-    view: PaperView
-    ranking: Ranking
-    answers: Answers
+    interpreted: Interpreted
+    decisions: Decisions
+    """Of the ranker that knows the catalogue."""
 
 
 class Extractor:
@@ -38,54 +37,70 @@ class Extractor:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._run = settings.run()
-        self._classifiers = Classifiers.load(
-            settings.model_folder, settings.encoder, settings.device
-        )
         self._bundle = bundle = Bundle.load(settings.model_folder)
+        self._chooser = load_chooser(settings.model_folder)
+        self.reader = load_reader(settings.model_folder, settings.encoder, settings.device)
         self.entries = overlay(bundle.entries, settings.user_entries())
         self._by_name = {entry.leaderboard: entry for entry in self.entries}
         self._knowledge = Knowledge(Names(self.entries, bundle.abbreviations), bundle.statistics)
         self._vocabulary = Vocabulary(self.entries)
-        self._namer = Namer(self.entries)
+        self._catalogue = Catalogue(self.entries, self._vocabulary.registry)
         manifest = bundle.manifest
         self._thresholds = Thresholds(manifest.leaderboard_threshold, manifest.result_threshold)
 
     def extract(self, document: Document, source: str) -> PaperRecord:
-        return self.conclude(self.analyse(document), source)
+        return self.conclude(self.analyse(document, self.reader), source)
 
-    def analyse(self, document: Document) -> Analysis:
-        claims = interpret(document, self._vocabulary)
-        view = view_paper(document, claims)
-        ranking = rank(view, self._knowledge, self._bundle.rankers)
-        paper, cell = self._classifiers.paper, self._classifiers.cell
-        answers = ask(view, ranking, self._knowledge.names, paper.logits, cell.logits)
-        return Analysis(document, claims, view, ranking, answers)
+    def analyse(self, document: Document, reader: Reader | None) -> Analysis:
+        """Without a reader, the trees decide alone, which shows what the NLI classifiers add."""
+        interpreted = self._chooser.interpret(document, self._vocabulary, reader)
+        ranking = rank(interpreted.view, self._knowledge, self._bundle.rankers)
+        return Analysis(document, interpreted, decide(ranking, self._thresholds))
 
-    def conclude(self, analysis: Analysis, source: str, *, nli: bool = True) -> PaperRecord:
-        """Without `nli`, the rankers decide alone, which shows what the classifiers add."""
-        document, view, ranking = analysis.document, analysis.view, analysis.ranking
-        knowledge, least = self._knowledge, self._settings.min_confidence
-        if nli:
-            ranking = revised(
-                view, ranking, analysis.answers, knowledge.names, self._bundle.revisers
-            )
-        decisions = decide(view, ranking, self._thresholds)
-        cells = TableResults(document, analysis.claims, view, decisions, knowledge, self._namer)
-        placed = [found for found in cells if (found[0].confidence or 0) >= least]
-        stated = stated_scores(document, self._vocabulary)
-        placed += [
-            found
-            for found in stated_results(stated, placed, decisions, knowledge, self._namer)
-            if (found[0].confidence or 0) >= least
-        ]
-        placed = record.without_repeats(placed)
-        boards = record.leaderboards(placed, decisions, self.entries, least)
+    def conclude(self, analysis: Analysis, source: str) -> PaperRecord:
+        document, interpreted, decisions = (
+            analysis.document,
+            analysis.interpreted,
+            analysis.decisions,
+        )
+        knowledge, catalogue, least = (
+            self._knowledge,
+            self._catalogue,
+            self._settings.min_confidence,
+        )
+        lister = Lister(interpreted, decisions, knowledge, catalogue)
+        results, shown, shortfalls = self._in_tables(
+            document, map(lister.listed, interpreted.tables)
+        )
+        stated = stated_scores(interpreted.proposal.paper)
+        in_text = stated_results(stated, results, decisions.boards, knowledge, catalogue)
+        results += [result for result in in_text if (result.confidence or 0) >= max(least, LIKELY)]
+        results = record.without_repeats(results)
+        # A leaderboard without a score needs even odds, unless the user asks for less than usual.
+        for_boards = least if least < DEFAULT_MIN_CONFIDENCE else max(least, LIKELY)
+        competed = {n: chance for n, chance in decisions.boards.items() if chance >= for_boards}
+        boards = record.leaderboards(results, competed, catalogue)
         return PaperRecord(
             source=source,
-            warnings=document.warnings,
+            warnings=(*document.warnings, *shortfalls),
             paper=replace(document.paper, code_urls=tuple(code_urls(document))),
-            leaderboards=tuple(record.as_leaderboard(*board) for board in boards.items()),
-            results=tuple(result for result, _ in placed),
-            catalog=record.catalog_entries([*boards, *(e for _, e in placed)], self._by_name),
+            leaderboards=tuple(boards),
+            results=tuple(results),
+            catalog=record.catalog_entries([*results, *boards], shown, self._by_name),
             run=self._run,
         )
+
+    def _in_tables(
+        self, document: Document, interpretations: Iterable[Interpretation]
+    ) -> tuple[list[Result], Mapping[LeaderboardName, Direction | None], Sequence[str]]:
+        """The results, the directions that the tables show, and warnings of those that gave few."""
+        results: list[Result] = []
+        shown, shortfalls = {}, list[str]()
+        for interpretation in interpretations:
+            table, before = document.tables[interpretation.table], len(results)
+            for result, series in table_results(table, interpretation, self._catalogue.registry):
+                if (result.confidence or 0) >= self._settings.min_confidence:
+                    results.append(result)
+                    shown[result.leaderboard] = series.direction
+            shortfalls += record.shortfall(table, interpretation, len(results) - before)
+        return results, shown, shortfalls

@@ -10,7 +10,7 @@ from kg.ontology.catalog import read_catalog
 from kg.ontology.errors import UsageError
 from kg.ontology.records import CatalogEntry, Run
 
-DEFAULT_MIN_CONFIDENCE = 0.5
+DEFAULT_MIN_CONFIDENCE = 0.2
 
 
 @dataclass(frozen=True)

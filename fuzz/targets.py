@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from kg.batch import archives, inputs
 from kg.extract.document import Document
-from kg.extract.interpretation import Vocabulary, code_urls, interpret, stated_scores
+from kg.extract.proposals import Vocabulary, code_urls, propose, stated_scores
 from kg.extract.readers import latex, pdf, read_document, tei
 from kg.ontology.records import CatalogEntry
 
@@ -94,6 +94,5 @@ def understand(document: Document) -> None:
         for cell in table.cells:
             assert cell.value is None or cell.value.is_finite(), cell
             assert cell.box is None or all(abs(edge) < float("inf") for edge in cell.box), cell
-    interpret(document, _vocabulary())
-    stated_scores(document, _vocabulary())
+    stated_scores(propose(document, _vocabulary()).paper)
     code_urls(document)

@@ -23,7 +23,11 @@ class Listed:
 
     def _renamed(self, result: Result) -> Result:
         is_error = self._registry.is_complement(result.leaderboard)
-        for listing in (result.listed_as, self._listings.get((result.ranking or "", is_error))):
+        shared = self._listings.get((result.ranking or "", is_error))
+        # `Set5 - 4x upscaling` is the listing of some results on Set5, and not of all.
+        if shared and self._registry.ranking_of(shared.leaderboard).id != result.ranking:
+            shared = None
+        for listing in (result.listed_as, shared):
             # An accuracy must never go out under the name of an error, nor the reverse.
             if listing and self._registry.is_complement(listing.leaderboard) == is_error:
                 return amended(result, **listing.leaderboard._asdict(), listed_as=listing)

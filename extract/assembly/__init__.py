@@ -1,1 +1,1 @@
-"""From claims and rankings to the results of a record."""
+"""From a paper's interpreted tables and stated scores to its record."""

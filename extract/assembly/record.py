@@ -1,64 +1,102 @@
 """Puts a paper's results, leaderboards and catalogue entries together."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from kg.extract.assembly.cells import Placed
-from kg.extract.linking.decisions import Decisions
+from kg.extract.assembly.listing import Catalogue, listing_of
+from kg.extract.document import Table
+from kg.extract.interpretation.form import Interpretation
+from kg.extract.linking.decisions import LIKELY
 from kg.ontology.ranking import RANKED_ROLES
-from kg.ontology.records import CatalogEntry, Leaderboard, LeaderboardName, Result
+from kg.ontology.records import CatalogEntry, Direction, Leaderboard, LeaderboardName, Result
+from kg.ontology.registry.metrics import metric_direction, metric_kind
+
+_FEW = 0.5
 
 
-def without_repeats(placed: Iterable[Placed]) -> list[Placed]:
+def without_repeats(results: Iterable[Result]) -> list[Result]:
     """A score that several tables print stands once, where it is surest."""
-    surest: dict[tuple[object, ...], Placed] = {}
-    for result, entry in placed:
-        key = _identity(result)
-        if key not in surest or _standing(result) > _standing(surest[key][0]):
-            surest[key] = result, entry
-    return list(surest.values())
+    surest: dict[tuple[object, ...], list[Result]] = {}
+    for result in results:
+        same = surest.setdefault(_identity(result), [])
+        if not same or _table(same[0]) == _table(result):
+            same.append(result)
+        elif _standing(result) > _standing(same[0]):
+            same[:] = [result]
+    return [result for same in surest.values() for result in same]
+
+
+def _table(result: Result) -> str | None:
+    return result.evidence.table if result.evidence else None
 
 
 def _identity(result: Result) -> tuple[object, ...]:
     model = (result.model or "").casefold()
     conditions = sorted(result.conditions.items())
-    return result.leaderboard, model, result.value, result.split, result.kind, *conditions
+    return result.dataset, result.metric, model, result.value, result.kind, *conditions
 
 
-def _standing(result: Result) -> tuple[bool, float]:
-    return result.role in RANKED_ROLES, result.confidence or 0
+def _standing(result: Result) -> tuple[bool, bool, float]:
+    return result.role in RANKED_ROLES, bool(result.listed_as), result.confidence or 0
+
+
+def shortfall(table: Table, interpretation: Interpretation, results: int) -> Iterator[str]:
+    """A warning for a table that holds scores, but gave few."""
+    scores = sum(len(x.cells) for x in interpretation.series if x.holds_scores >= LIKELY)
+    if interpretation.kind == "main" and results < _FEW * scores:
+        yield f"{table.label}: {results} of {scores} numbers became results"
 
 
 def leaderboards(
-    placed: Sequence[Placed],
-    decisions: Decisions,
-    entries: Sequence[CatalogEntry],
-    least_confidence: float,
-) -> dict[CatalogEntry, float]:
+    results: Sequence[Result], competed: Mapping[int, float], catalogue: Catalogue
+) -> list[Leaderboard]:
     """Those that the paper competes on, the surest first, whether or not a score was found."""
-    found = {entries[n]: c for n, c in decisions.boards.items() if c >= least_confidence}
-    for result, entry in placed:
-        if result.role in RANKED_ROLES:
-            found[entry] = max(found.get(entry, 0), result.confidence or 0)
-    return dict(sorted(found.items(), key=lambda item: (-round(item[1], 3), item[0].leaderboard)))
-
-
-def as_leaderboard(entry: CatalogEntry, confidence: float) -> Leaderboard:
-    return Leaderboard(
-        task=entry.task,
-        dataset=entry.dataset,
-        metric=entry.metric,
-        known=entry.origin != "discovered",
-        confidence=round(confidence, 3),
-    )
+    found: dict[object, Leaderboard] = {}
+    ranked = [result for result in results if result.role in RANKED_ROLES]
+    for result in sorted(ranked, key=lambda result: result.confidence or 0):
+        listing = result.listed_as
+        found[listing or result.leaderboard] = Leaderboard(
+            **result.leaderboard._asdict(),
+            known=result.known,
+            confidence=result.confidence,
+            listed_as=listing,
+        )
+    for board, confidence in competed.items():
+        entry, ranking = catalogue.entries[board], catalogue.ranking(board)
+        name = LeaderboardName(entry.task, ranking.dataset, ranking.metric)
+        listed = Leaderboard(
+            **(entry.leaderboard if entry.origin == "user" else name)._asdict(),
+            confidence=round(confidence, 3),
+            listed_as=listing_of(entry),
+        )
+        found.setdefault(listed.listed_as, listed)
+    listed_names = {board.leaderboard for board in found.values() if board.listed_as}
+    boards = (x for x in found.values() if x.listed_as or x.leaderboard not in listed_names)
+    return sorted(boards, key=lambda board: (-(board.confidence or 0), board.leaderboard))
 
 
 def catalog_entries(
-    used: Iterable[CatalogEntry], by_name: Mapping[LeaderboardName, CatalogEntry]
+    used: Iterable[Result | Leaderboard],
+    shown: Mapping[LeaderboardName, Direction | None],
+    listed: Mapping[LeaderboardName, CatalogEntry],
 ) -> tuple[CatalogEntry, ...]:
-    """With the entries whose rankings they share."""
+    """`shown` is the direction that the paper's own tables show for a leaderboard."""
     found: dict[LeaderboardName, CatalogEntry] = {}
-    for entry in used:
-        found.setdefault(entry.leaderboard, entry)
-        if entry.ranked_with in by_name and entry.ranked_with is not None:
-            found.setdefault(entry.ranked_with, by_name[entry.ranked_with])
+    for each in sorted(used, key=lambda each: each.listed_as is None):
+        name = each.leaderboard
+        if name in found:
+            continue
+        entry = CatalogEntry(
+            **name._asdict(),
+            direction=metric_direction(name.metric) or shown.get(name),
+            metric_kind=metric_kind(name.metric),
+            origin="model" if each.known else "discovered",
+        )
+        if source := listed.get(each.listed_as.leaderboard if each.listed_as else name):
+            is_given = source.origin == "user" and source.leaderboard == name
+            direction = entry.direction or source.direction
+            entry = (
+                source if is_given else replace(entry, direction=direction, papers=source.papers)
+            )
+        found[name] = entry
     return tuple(found[name] for name in sorted(found))

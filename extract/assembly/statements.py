@@ -2,49 +2,55 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from kg.extract.assembly.cells import Placed
-from kg.extract.assembly.naming import Namer
-from kg.extract.assembly.scales import Conversion, lone_conversion
-from kg.extract.interpretation import StatedScore
-from kg.extract.linking.decisions import Decisions
+from kg.extract.assembly.cells import leaderboard_of
+from kg.extract.assembly.listing import Catalogue, listing_of
+from kg.extract.interpretation.form import Series
+from kg.extract.interpretation.scales import Conversion, lone_conversion
 from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.terms import digits
+from kg.extract.proposals import StatedScore
+from kg.ontology.ranking import placed
 from kg.ontology.records import Evidence, Result
-from kg.ontology.registry.splits import named_split
 
 
 def stated_results(
     stated: Iterable[StatedScore],
-    in_tables: Sequence[Placed],
-    decisions: Decisions,
+    in_tables: Sequence[Result],
+    support: dict[int, float],
     knowledge: Knowledge,
-    namer: Namer,
-) -> Iterator[Placed]:
+    catalogue: Catalogue,
+) -> Iterator[Result]:
     """A cell is the better evidence, so a value that a cell has already given is left out."""
-    printed = {digits(result.value) for result, _ in in_tables}
+    printed, registry = {digits(result.value) for result in in_tables}, catalogue.registry
     for score in stated:
-        board = namer.known(score, decisions.boards)
-        entry, conversion, confidence = namer.discovered(score), Conversion(), score.confidence
+        series = Series(
+            cells=(),
+            heading="",
+            benchmark=score.dataset,
+            metric=score.metric,
+            split=score.split,
+            task=score.task,
+        )
+        name = leaderboard_of(series, registry)
+        if name is None or digits(score.value) in printed:
+            continue
+        board, conversion = catalogue.named(name, support), Conversion()
         if board is not None:
-            entry = knowledge.names.entries[board]
             median = float(knowledge.statistics.ranges[board, 1])
             conversion = lone_conversion(score.value, score.unit, median)
-            if entry.origin != "user":
-                confidence = min(confidence, decisions.boards.get(board, 0.0))
-        if digits(score.value) in printed:
-            continue
         result = Result(
-            task=entry.task,
-            dataset=entry.dataset,
-            metric=entry.metric,
-            known=board is not None,
+            task=name.task,
+            dataset=name.dataset,
+            metric=name.metric,
+            known=board is not None or bool(registry.dataset(score.dataset)),
             printed=score.printed,
             value=conversion.value(score.value),
             model=score.model,
-            split=score.split or named_split(entry.leaderboard),
+            split=score.split,
             unit=conversion.unit(score.unit),
-            confidence=round(confidence, 3),
+            confidence=score.confidence,
             evidence=Evidence(page=score.page, sentence=score.sentence),
             reasons=("the sentence names this dataset and metric", *conversion.reasons),
+            listed_as=None if board is None else listing_of(catalogue.entries[board]),
         )
-        yield result, entry
+        yield placed(result, registry)

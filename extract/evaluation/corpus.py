@@ -1,12 +1,13 @@
-"""A labelled corpus: a folder with `papers.tsv` and `labels.tsv`."""
+"""A labelled corpus: a folder of papers, with `labels.tsv` or complete labels, or both."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from kg.extract.evaluation.complete_labels import CompleteLabels, read_complete_labels
 from kg.ontology.delimited import Row, read_delimited
 from kg.ontology.errors import KgError
 from kg.ontology.records import LeaderboardName
@@ -31,6 +32,9 @@ class LabelledPaper:
     path: Path
     labels: tuple[Label, ...]
     title: str = ""
+    complete: CompleteLabels | None = None
+    is_listed: bool = True
+    """Whether its corpus has a `labels.tsv`, so that no label means no listed result."""
 
 
 def label_score(text: str, *, decimal_comma: bool = False) -> Decimal | None:
@@ -43,15 +47,47 @@ def label_score(text: str, *, decimal_comma: bool = False) -> Decimal | None:
     return Decimal(match.group().replace(",", ""))
 
 
-def read_corpus(folder: Path, needed: Collection[str] = ()) -> list[LabelledPaper]:
+def read_corpus(
+    folder: Path, needed: Collection[str] = (), complete: Mapping[str, CompleteLabels] | None = None
+) -> list[LabelledPaper]:
     """All of it is checked here, so that a mistake shows before any long work starts.
 
-    The documents of the `needed` splits must exist."""
-    papers_file, labels_file = folder / "papers.tsv", folder / "labels.tsv"
-    for path in (papers_file, labels_file):
-        if not path.is_file():
-            raise KgError(f"{folder}: not a corpus, since it has no {path.name}")
-    rows: dict[str, Row] = {}
+    The documents of the `needed` splits must exist. `complete` adds to the folder `labels`."""
+    own = [folder / "labels"] if (folder / "labels").is_dir() else []
+    complete = read_complete_labels(own) | dict(complete or {})
+    is_listed = (folder / "labels.tsv").is_file()
+    if (folder / "papers.tsv").is_file():
+        rows = _read_papers(folder, needed)
+    elif not (rows := _papers_in_folders(folder)):
+        raise KgError(f"{folder}: not a corpus, since it has no papers.tsv")
+    if not is_listed and rows.keys().isdisjoint(complete):
+        raise KgError(f"{folder}: not a corpus, since it has no labels.tsv and no complete labels")
+    labels = _read_labels(folder / "labels.tsv", rows) if is_listed else {}
+    return [
+        LabelledPaper(
+            paper,
+            row.cells["split"].casefold(),
+            _path(folder, row),
+            tuple(labels.get(paper, ())),
+            row.cells.get("title", ""),
+            complete.get(paper),
+            is_listed,
+        )
+        for paper, row in rows.items()
+    ]
+
+
+def _papers_in_folders(folder: Path) -> dict[str, Row]:
+    """Without a list, the papers are the files of the folders `train`, `dev` and `test`."""
+    return {
+        file.stem: Row(line=0, cells={"split": split, "file": f"{split}/{file.name}"})
+        for split in SPLITS
+        for file in sorted((folder / split).glob("[!.]*.*"))
+    }
+
+
+def _read_papers(folder: Path, needed: Collection[str]) -> dict[str, Row]:
+    papers_file, rows = folder / "papers.tsv", dict[str, Row]()
     for row in read_delimited(papers_file, ("paper", "split", "file")):
         _require(papers_file, row, "paper", "split", "file")
         paper, split = row.cells["paper"], row.cells["split"]
@@ -62,17 +98,7 @@ def read_corpus(folder: Path, needed: Collection[str] = ()) -> list[LabelledPape
         if split.casefold() in needed and not _path(folder, row).exists():
             raise _fault(papers_file, row, f"there is no file {_path(folder, row)}")
         rows[paper] = row
-    labels = _read_labels(labels_file, rows)
-    return [
-        LabelledPaper(
-            paper,
-            row.cells["split"].casefold(),
-            _path(folder, row),
-            tuple(labels[paper]),
-            row.cells.get("title", ""),
-        )
-        for paper, row in rows.items()
-    ]
+    return rows
 
 
 def _path(folder: Path, row: Row) -> Path:

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from kg.extract.evaluation.corpus import Label
-from kg.ontology.records import LeaderboardName, PaperRecord
+from kg.ontology.records import Leaderboard, LeaderboardName, PaperRecord, Result
 
 Score = tuple[LeaderboardName, Decimal]
 _TOLERANCE = Decimal("0.0000005")
@@ -38,18 +38,20 @@ class Prediction:
 
     @classmethod
     def of(cls, record: PaperRecord) -> "Prediction":
-        """The known leaderboards, and the known results of the paper's own models."""
-        own = [result for result in record.results if result.known and result.role == "own"]
-        return cls(
-            frozenset(board.leaderboard.folded() for board in record.leaderboards if board.known),
-            frozenset((result.leaderboard.folded(), abs(result.value)) for result in own),
-        )
+        """The listed leaderboards, and the listed results of the paper's own models."""
+        boards = (listed_name(board) for board in record.leaderboards)
+        own = ((listed_name(x), abs(x.value)) for x in record.results if x.role == "own")
+        return cls(frozenset(filter(None, boards)), frozenset((name, x) for name, x in own if name))
 
     def within(self, wanted: Callable[[LeaderboardName], bool]) -> "Prediction":
         return Prediction(
             frozenset(filter(wanted, self.leaderboards)),
             frozenset(score for score in self.scores if wanted(score[0])),
         )
+
+
+def listed_name(each: Leaderboard | Result) -> LeaderboardName | None:
+    return each.listed_as.leaderboard.folded() if each.listed_as else None
 
 
 @dataclass(frozen=True)

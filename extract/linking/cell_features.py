@@ -11,9 +11,9 @@ from math import log1p
 import numpy as np
 
 from kg.extract.document import Cell, Document, Table
-from kg.extract.interpretation.claims import Claim
 from kg.extract.linking.features import Features, Groups, share
 from kg.extract.linking.terms import Floats, Indices, digits, floats, tokens
+from kg.extract.proposals.claims import Claim
 
 _LABEL_CUES = {
     "ours": r"\b(ours?|proposed|this (work|paper)|we)\b",

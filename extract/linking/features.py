@@ -28,7 +28,8 @@ class Features:
 
     @classmethod
     def stacked(cls, parts: Sequence["Features"]) -> "Features":
-        return cls(parts[0].names, np.vstack([part.values for part in parts]))
+        names = tuple(dict.fromkeys(name for part in parts for name in part.names))
+        return cls(names, np.vstack([part.only(names).values for part in parts]))
 
     def __len__(self) -> int:
         return len(self.values)
@@ -40,10 +41,12 @@ class Features:
         return Features(self.names, self.values[chosen])
 
     def only(self, names: Sequence[str]) -> "Features":
+        """A column that is not here is all zeros."""
         if tuple(names) == self.names:
             return self
         position = {name: index for index, name in enumerate(self.names)}
-        return Features(tuple(names), self.values[:, [position[name] for name in names]])
+        padded = np.pad(self.values, ((0, 0), (0, 1)))
+        return Features(tuple(names), padded[:, [position.get(name, -1) for name in names]])
 
 
 class Groups:

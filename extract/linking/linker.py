@@ -61,16 +61,7 @@ def pair_logits(trees: Trees, pairs: Pairs | None, only: int | None = None) -> F
     return np.zeros(0, np.float32) if pairs is None else trees.logits(pairs.features, only)
 
 
-def ranking_of(
-    boards: Boards, board_logits: Floats, pairs: Pairs | None, logits: Floats
-) -> Ranking:
-    none = np.zeros(0, np.int64)
-    cell, board = (none, none) if pairs is None else (pairs.cell, pairs.board)
-    return Ranking(boards.ids, board_logits, cell, board, logits)
-
-
 def rank(view: PaperView, knowledge: Knowledge, rankers: Rankers) -> Ranking:
-    """By the cheap signals alone. The NLI classifiers then revise what these leave open."""
     boards = first_candidates(view, knowledge, rankers.survey_pruner)
     boards = shortlisted(boards, rankers.shortlist.logits(boards.features))
     cell_logits = rankers.cells.logits(view.cells)
@@ -78,4 +69,6 @@ def rank(view: PaperView, knowledge: Knowledge, rankers: Rankers) -> Ranking:
     pairs = second_pass(view, boards, pairs, pair_logits(rankers.pairs, pairs), knowledge)
     logits = pair_logits(rankers.table, pairs)
     outcome = board_outcome(boards, pairs, logits, knowledge)
-    return ranking_of(boards, rankers.boards.logits(outcome), pairs, logits)
+    none = np.zeros(0, np.int64)
+    cell, board = (none, none) if pairs is None else (pairs.cell, pairs.board)
+    return Ranking(boards.ids, rankers.boards.logits(outcome), cell, board, logits)

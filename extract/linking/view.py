@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kg.extract.document import Document
-from kg.extract.interpretation.claims import Claim
 from kg.extract.linking.cell_features import Spot, cell_features
 from kg.extract.linking.features import Features
 from kg.extract.linking.terms import Bags, Flags, Indices, digits, terms, tokens, whole_term
+from kg.extract.proposals.claims import Claim
 from kg.ontology.registry.metrics import canonical_metric, is_error_rate, main_measure
 
 ZONES = ("title", "abstract", "captions", "headers", "headings", "claims", "body")

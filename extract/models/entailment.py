@@ -10,9 +10,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from kg.extract.linking.questions import Question
 from kg.extract.linking.terms import Floats
 from kg.extract.models.encoder import Encoder
+from kg.extract.models.question import Question
 
 _BATCH = 24
 _ATTENTION_BUDGET = 8 * 512**2

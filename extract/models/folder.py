@@ -14,7 +14,7 @@ from zipfile import BadZipFile
 from kg.ontology.errors import KgError
 from kg.ontology.records import CatalogEntry, LeaderboardName
 
-MODEL_FORMAT_VERSION = 1
+MODEL_FORMAT_VERSION = 2
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
 
 MANIFEST = "model.json"
@@ -23,7 +23,9 @@ STATISTICS = "statistics.npz"
 RANKERS = "rankers.json.xz"
 PAPER_CLASSIFIER = "doctaet-tdm.npz"
 CELL_CLASSIFIER = "sc-dm.npz"
-_FILES = (MANIFEST, CATALOG, STATISTICS, RANKERS, PAPER_CLASSIFIER, CELL_CLASSIFIER)
+CHOOSER = "chooser.json.xz"
+_OF_LISTING = (MANIFEST, CATALOG, STATISTICS, RANKERS)
+_OF_INTERPRETING = (CHOOSER, PAPER_CLASSIFIER, CELL_CLASSIFIER)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +38,9 @@ class Manifest:
     result_threshold: float
     """The chances of being labelled from which a prediction raises F1 on the dev papers."""
     training_papers: int
+    reading_weights: dict[str, float] | None = None
+    """How much the NLI answers count at each stage. None for a model that learned from no complete
+    labels, as all of format 1 did: the default model interprets its tables."""
 
 
 @contextmanager
@@ -101,9 +106,15 @@ def _entry(
     )
 
 
+def interpreting_folder(folder: Path) -> Path:
+    """Where the model's chooser and NLI classifiers are."""
+    return DEFAULT_MODEL if read_manifest(folder).reading_weights is None else folder
+
+
 def digest(folder: Path) -> str:
     hashed = sha256()
-    for name in _FILES:
-        with reading(folder / name) as path:
-            hashed.update(path.read_bytes())
+    for home, names in ((folder, _OF_LISTING), (interpreting_folder(folder), _OF_INTERPRETING)):
+        for name in names:
+            with reading(home / name) as path:
+                hashed.update(path.read_bytes())
     return hashed.hexdigest()[:16]

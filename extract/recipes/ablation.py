@@ -1,22 +1,22 @@
 """What each signal adds to the default pipeline: it is knocked out, and nothing is retrained."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
 
 from kg.extract.document import Document, Table
-from kg.extract.evaluation.corpus import Label, LabelledPaper
-from kg.extract.evaluation.scoring import Measure, Prediction, measure
-from kg.extract.interpretation import Claim, interpret
+from kg.extract.evaluation.corpus import LabelledPaper
+from kg.extract.evaluation.measures import measures_of
+from kg.extract.evaluation.scoring import Measure
+from kg.extract.interpretation.choosing.questions import READINGS, Reader
+from kg.extract.linking.decisions import decide
 from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.linker import rank
-from kg.extract.linking.questions import Question
-from kg.extract.linking.revision import Classifier, ask
 from kg.extract.linking.statistics import Statistics
-from kg.extract.linking.terms import Floats, Sparse, TermMatrix, floats
+from kg.extract.linking.terms import Sparse, TermMatrix
 from kg.extract.linking.view import view_paper
-from kg.extract.pipeline import Analysis, Extractor
+from kg.extract.pipeline import Extractor
 from kg.extract.recipes.experiments import read_labelled
 from kg.extract.settings import Settings
 from kg.ontology.records import PaperRecord
@@ -63,10 +63,13 @@ _FROM_TRAINING: dict[str, Callable[[Statistics], Statistics]] = {
     "copied scores": lambda known: _emptied(known, "series_values", "label_values"),
     "usual range": lambda known: replace(known, ranges=np.full_like(known.ranges, np.nan)),
 }
-_ANSWERS = {"DocTAET-TDM": "boards", "SC-DM": "pairs"}
-_BOTH = "both classifiers"
+_UNASKED = {
+    "DocTAET-TDM": ("paper",),
+    "SC-DM": ("cell",),
+    "both classifiers": ("paper", "cell"),
+}
 _ROLES = "rules for roles"
-SIGNALS = (NOTHING, *_ANSWERS, _BOTH, *_FROM_THE_PAPER, _ROLES, *_FROM_TRAINING)
+SIGNALS = (NOTHING, *_UNASKED, *_FROM_THE_PAPER, _ROLES, *_FROM_TRAINING)
 
 
 class Ablation(Extractor):
@@ -82,8 +85,10 @@ class Ablation(Extractor):
         self, papers: Iterable[LabelledPaper], warn: Callable[[str], None]
     ) -> dict[str, list[Measure]]:
         """The usual measures, without each of `SIGNALS`."""
-        scored: dict[str, list[tuple[Prediction, Collection[Label]]]] = {x: [] for x in SIGNALS}
+        scored: dict[str, list[PaperRecord]] = {x: [] for x in SIGNALS}
+        seen = []
         for paper in papers:
+            seen.append(paper)
             read = read_labelled(paper, warn)
             records = (
                 self.without_each(read, str(paper.path))
@@ -91,49 +96,26 @@ class Ablation(Extractor):
                 else ((signal, read) for signal in SIGNALS)
             )
             for signal, record in records:
-                scored[signal].append((Prediction.of(record), paper.labels))
-        return {signal: measure(found) for signal, found in scored.items()}
+                scored[signal].append(record)
+        return {signal: measures_of(seen, found) for signal, found in scored.items()}
 
     def without_each(self, document: Document, source: str) -> Iterator[tuple[str, PaperRecord]]:
-        classifiers = [
-            _remembering(x.logits) for x in (self._classifiers.paper, self._classifiers.cell)
-        ]
-        known = self._knowledge
-
-        def analysed(document: Document, claims: Sequence[Claim]) -> Analysis:
-            view = view_paper(document, claims)
-            ranking = rank(view, self._knowledge, self._bundle.rankers)
-            answers = ask(view, ranking, known.names, *classifiers)
-            return Analysis(document, claims, view, ranking, answers)
-
-        whole = analysed(document, interpret(document, self._vocabulary))
+        whole = self.analyse(document, self.reader)
         yield NOTHING, self.conclude(whole, source)
-        for signal, field in _ANSWERS.items():
-            unasked = np.full_like(getattr(whole.answers, field), np.nan)
-            answers = replace(whole.answers, **{field: unasked})
-            yield signal, self.conclude(replace(whole, answers=answers), source)
-        yield _BOTH, self.conclude(whole, source, nli=False)
+        for signal, silent in _UNASKED.items():
+            reader = self.reader and _without_classifiers(self.reader, silent)
+            yield signal, self.conclude(self.analyse(document, reader), source)
         for signal, hide in _FROM_THE_PAPER.items():
-            rest = hide(document)
-            yield signal, self.conclude(analysed(rest, interpret(rest, self._vocabulary)), source)
-        nobodys = [replace(claim, role="baseline", role_confidence=0) for claim in whole.claims]
-        yield _ROLES, self.conclude(analysed(document, nobodys), source)
-        for signal, ignorant in self._ignorant.items():
-            self._knowledge = ignorant
-            try:
-                record = self.conclude(analysed(document, whole.claims), source)
-            finally:
-                self._knowledge = known
-            yield signal, record
+            yield signal, self.extract(hide(document), source)
+        claims, view = whole.interpreted.proposal.claims, whole.interpreted.view
+        nobodys = [replace(claim, role="baseline", role_confidence=0) for claim in claims]
+        inputs = {_ROLES: (view_paper(document, nobodys), self._knowledge)}
+        inputs |= {signal: (view, ignorant) for signal, ignorant in self._ignorant.items()}
+        for signal, (seen, knowledge) in inputs.items():
+            decisions = decide(rank(seen, knowledge, self._bundle.rankers), self._thresholds)
+            yield signal, self.conclude(replace(whole, decisions=decisions), source)
 
 
-def _remembering(classifier: Classifier) -> Classifier:
-    """Most questions come up again when another signal is knocked out."""
-    said: dict[Question, float] = {}
-
-    def logits(questions: Sequence[Question]) -> Floats:
-        new = [question for question in questions if question not in said]
-        said.update(zip(new, classifier(new).tolist(), strict=True))
-        return floats([said[question] for question in questions])
-
-    return logits
+def _without_classifiers(reader: Reader, silent: Collection[str]) -> Reader:
+    weights = {x: w for x, w in reader.weights.items() if READINGS[x].classifier not in silent}
+    return replace(reader, weights=weights)

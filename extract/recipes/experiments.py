@@ -13,7 +13,7 @@ from kg.extract.recipes.protocols import Trial
 from kg.ontology.delimited import read_text
 from kg.ontology.errors import KgError, UnreadablePaperError
 from kg.ontology.record_json import record_from_json
-from kg.ontology.records import LeaderboardName, PaperRecord
+from kg.ontology.records import LeaderboardName, Listing, PaperRecord
 
 Predictor = Callable[[LabelledPaper, Sequence[LeaderboardName]], PaperRecord]
 """Chooses among the candidates."""
@@ -75,7 +75,7 @@ def from_records(path: Path, warn: _Warn) -> Predictor:
                 record = record_from_json(line)
             except KgError as error:
                 raise KgError(f"{path}, line {number}: {error}") from None
-            by_path[Path(record.source.replace("\0", "")).resolve()] = record
+            by_path[Path(record.source.replace("\0", "")).resolve()] = _with_listings(record)
     names = Counter(source.name for source in by_path)
     by_name = {source.name: x for source, x in by_path.items() if names[source.name] == 1}
 
@@ -86,3 +86,17 @@ def from_records(path: Path, warn: _Warn) -> Predictor:
         return PaperRecord(source=str(paper.path), error="it has no record")
 
     return predictor
+
+
+def _with_listings(record: PaperRecord) -> PaperRecord:
+    """A record from before `listed_as` names what it knows as the catalogue does."""
+    if any(x.benchmark for x in record.results) or any(x.listed_as for x in record.leaderboards):
+        return record
+    listings = {
+        each.leaderboard: Listing(**each.leaderboard._asdict())
+        for each in (*record.leaderboards, *record.results)
+        if each.known
+    }
+    boards = (replace(x, listed_as=listings.get(x.leaderboard)) for x in record.leaderboards)
+    results = (replace(x, listed_as=listings.get(x.leaderboard)) for x in record.results)
+    return replace(record, leaderboards=tuple(boards), results=tuple(results))

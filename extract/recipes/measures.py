@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from kg.extract.evaluation.corpus import Label
-from kg.extract.evaluation.scoring import Prediction, Tally, tally_tdms
+from kg.extract.evaluation.scoring import Prediction, Tally, listed_name, tally_tdms
 from kg.ontology.records import LeaderboardName, PaperRecord
 
 _UNKNOWN = LeaderboardName("", "", "")
@@ -56,9 +56,9 @@ def published_measures(papers: Sequence[Judged]) -> list[ClassMeasure]:
 
 def surest_scores(record: PaperRecord) -> Prediction:
     """For each leaderboard, only the own result with the highest confidence."""
-    own = [result for result in record.results if result.known and result.role == "own"]
+    own = [result for result in record.results if result.listed_as and result.role == "own"]
     own.sort(key=lambda result: -(result.confidence or 0))
-    surest = {result.leaderboard.folded(): abs(result.value) for result in reversed(own)}
+    surest = {name: abs(x.value) for x in reversed(own) if (name := listed_name(x))}
     return Prediction(Prediction.of(record).leaderboards, frozenset(surest.items()))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kg.extract.document import Document
 from kg.extract.evaluation.corpus import LabelledPaper
 from kg.extract.recipes.contexts import BoldScore, Digest
-from kg.ontology.records import Leaderboard, LeaderboardName, PaperRecord, Result
+from kg.ontology.records import Leaderboard, LeaderboardName, Listing, PaperRecord, Result
 
 
 class Reading(NamedTuple):
@@ -35,8 +35,15 @@ class Method(ABC):
         for found in sorted(self.find(Digest.of(document), candidates), key=_surest_first):
             task, dataset, metric = found.leaderboard
             confidence = round(found.confidence, 4)
+            listing = Listing(task=task, dataset=dataset, metric=metric)
             boards.append(
-                Leaderboard(task=task, dataset=dataset, metric=metric, confidence=confidence)
+                Leaderboard(
+                    task=task,
+                    dataset=dataset,
+                    metric=metric,
+                    confidence=confidence,
+                    listed_as=listing,
+                )
             )
             if found.score:
                 result = Result(
@@ -47,6 +54,7 @@ class Method(ABC):
                     value=found.score.value,
                     confidence=confidence,
                     evidence=found.score.evidence,
+                    listed_as=listing,
                 )
                 results.append(result)
         return PaperRecord(

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from kg.extract.linking.questions import Question
 from kg.extract.models import folder as files
 from kg.extract.models.classifiers import torch_device
 from kg.extract.models.encoder import Encoder, load_encoder
 from kg.extract.models.entailment import Entailment
 from kg.extract.models.learners import probability
+from kg.extract.models.question import Question
 from kg.extract.recipes.contexts import BoldScore, Digest
 from kg.extract.recipes.methods import Finding, Method, Reading
 from kg.extract.recipes.options import Context, Recipe, Tuning

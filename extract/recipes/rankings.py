@@ -28,8 +28,8 @@ def ranked_papers(papers: Sequence[Judged]) -> list[RankedPapers]:
     entrants = defaultdict[LeaderboardName, list[tuple[float, Judged]]](list)
     for paper in papers:
         for board in paper[0].leaderboards:
-            if board.known:
-                entrants[board.leaderboard].append((board.confidence or 0, paper))
+            if board.listed_as:
+                entrants[board.listed_as.leaderboard].append((board.confidence or 0, paper))
     fullest = sorted(entrants, key=lambda name: (-len(entrants[name]), name))[:_LEADERBOARDS]
     return [
         _judged(name, [paper for _, paper in sorted(entrants[name], key=lambda x: -x[0])])

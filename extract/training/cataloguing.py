@@ -1,16 +1,15 @@
 """Builds the catalogue from the labels, and learns how papers abbreviate its names."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 from kg.extract.evaluation.corpus import Label
-from kg.extract.linking.terms import digits, tokens
+from kg.extract.linking.terms import tokens
 from kg.extract.linking.view import PaperView
 from kg.extract.training.alignment import Alignment
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName
+from kg.ontology.registry import shipped_registry
 from kg.ontology.registry.metrics import (
     canonical_metric,
     main_measure,
@@ -23,10 +22,6 @@ _Aligned = Sequence[tuple[PaperView, Alignment]]
 _LEAST_PAPERS = 3
 _LEAST_SHARE = 0.7
 _LONGEST_ALIAS = 24
-# `SUN RGB-D` is no part of `SUN`, so a further word alone proves nothing.
-_QUALIFIER = re.compile(
-    r" (\(|- |(test|val|dev|minival|easy|moderate|hard|seen|unseen)\b)", re.IGNORECASE
-)
 
 
 def catalogue(papers: Mapping[str, Sequence[Label]]) -> list[CatalogEntry]:
@@ -51,41 +46,29 @@ def catalogue(papers: Mapping[str, Sequence[Label]]) -> list[CatalogEntry]:
                 metric=metric,
                 direction=metric_direction(metric),
                 metric_kind=metric_kind(metric),
+                part_of=_whole(LeaderboardName(task, dataset, metric)),
                 papers=len(entrants[name]),
             )
         )
-    return _with_parents(entries)
+    return entries
 
 
-def _with_parents(entries: list[CatalogEntry]) -> list[CatalogEntry]:
+def _whole(name: LeaderboardName) -> str | None:
     """`COCO minival` and `WebNLG (Unseen)` are parts of the datasets that they qualify."""
-    datasets = {entry.dataset.casefold(): entry.dataset for entry in entries}
-    users = Counter[str]()
-    for entry in entries:
-        users[entry.dataset.casefold()] += entry.papers
-
-    def parent(dataset: str) -> str | None:
-        for gap in reversed(list(_QUALIFIER.finditer(dataset))):
-            start = dataset[: gap.start()].casefold()
-            if users[start] >= _LEAST_PAPERS:
-                return datasets[start]
-        return None
-
-    return [replace(entry, part_of=parent(entry.dataset)) for entry in entries]
+    ranking = shipped_registry().ranking_of(name)
+    return ranking.benchmark if ranking.dataset != ranking.benchmark else None
 
 
 def refined(entries: Sequence[CatalogEntry], papers: _Aligned) -> list[CatalogEntry]:
-    """With what only the aligned cells tell: aliases, directions and near-duplicates."""
+    """With what only the aligned cells tell: aliases and directions."""
     aliases, metric_aliases = _aliases(entries, papers)
     directions = _directions(papers)
-    leaders = _ranking_leaders(entries, [alignment for _, alignment in papers])
     return [
         replace(
             entry,
             aliases=aliases.get(entry.dataset, ()),
             metric_aliases=metric_aliases.get(entry.metric, ()),
             direction=entry.direction or directions.get(number),
-            ranked_with=entries[leaders[number]].leaderboard if number in leaders else None,
         )
         for number, entry in enumerate(entries)
     ]
@@ -178,39 +161,3 @@ def _directions(papers: _Aligned) -> dict[int, Direction]:
                     said.add("higher" if value == high else "lower")
             votes[board].update(said)
     return {board: next(iter(said)) for board, said in votes.items() if len(said) == 1}
-
-
-def _ranking_leaders(
-    entries: Sequence[CatalogEntry], alignments: Sequence[Alignment]
-) -> dict[int, int]:
-    """For each near-duplicate, the more used leaderboard whose ranking it joins.
-
-    Equal names of dataset and metric are not enough: COCO's AP is one thing for boxes and another
-    for keypoints. So under another task, most of its papers must have entered the same score."""
-    shared = Counter[tuple[int, int]]()
-    for alignment in alignments:
-        prints = {board: set(map(digits, found)) for board, found in alignment.scores.items()}
-        shared.update(p for p in combinations(sorted(prints), 2) if prints[p[0]] & prints[p[1]])
-    alike = defaultdict[tuple[str, str], list[int]](list)
-    for number, entry in enumerate(entries):
-        alike[
-            "".join(tokens(entry.dataset)) + "+" * entry.dataset.count("+"),
-            canonical_metric(entry.metric),
-        ].append(number)
-    leaders: dict[int, int] = {}
-    for numbers in alike.values():
-        numbers.sort(key=lambda number: -entries[number].papers)
-        for position, number in enumerate(numbers):
-            entry = entries[number]
-            for leader in (other for other in numbers[:position] if other not in leaders):
-                both = shared[min(number, leader), max(number, leader)]
-                same_task = _task_key(entry.task) == _task_key(entries[leader].task)
-                if same_task or both > entry.papers / 2:
-                    leaders[number] = leader
-                    break
-    return leaders
-
-
-def _task_key(task: str) -> str:
-    """Without a trailing abbreviation, as in `Named Entity Recognition (NER)`."""
-    return "".join(tokens(re.sub(r"\s*\([A-Z]+\)$", "", task)))

@@ -13,6 +13,11 @@ PARTS = 3
 """Each ranker is fitted this often, each time without one part, to score that part honestly."""
 
 
+def fold_of(paper: str) -> int:
+    """By the paper's id, so that its PDF and its LaTeX stay together."""
+    return crc32(paper.encode()) % FOLDS
+
+
 @dataclass(frozen=True)
 class Example:
     paper: str
@@ -21,8 +26,7 @@ class Example:
 
     @property
     def fold(self) -> int:
-        """By the paper's id, so that its PDF and its LaTeX stay together."""
-        return crc32(self.paper.encode()) % FOLDS
+        return fold_of(self.paper)
 
     @property
     def part(self) -> int:

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from kg.extract.linking.questions import Question
 from kg.extract.models.entailment import Entailment, within_memory
+from kg.extract.models.question import Question
 from kg.extract.training.steps import Steps
 
 _LESSONS_ENCODED_TOGETHER = 2000

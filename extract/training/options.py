@@ -13,7 +13,7 @@ class TrainingOptions:
     encoder: str | None = None
     layers: int = 3
     lessons: int = 9_000
-    """The most pairs that SC-DM is fine-tuned on. DocTAET-TDM gets a third as many."""
+    """The most pairs that each NLI classifier is fine-tuned on."""
     seed: int = 0
     device: str = "auto"
 

@@ -10,7 +10,7 @@ from kg.extract.linking import stages
 from kg.extract.linking.competition import board_outcome
 from kg.extract.linking.features import Features
 from kg.extract.linking.knowledge import Knowledge, Names
-from kg.extract.linking.linker import Rankers, Ranking, pair_logits, ranking_of, second_pass
+from kg.extract.linking.linker import Rankers, pair_logits, second_pass
 from kg.extract.linking.pairs import Pairs
 from kg.extract.linking.shortlist import Boards, survey
 from kg.extract.linking.statistics import Statistics
@@ -86,8 +86,7 @@ def fit_rankers(
     names: Names,
     steps: Steps,
     start: Rankers | None = None,
-) -> tuple[Rankers, list[Ranking]]:
-    """The rankers, and each example's ranking by those of them that have not seen it."""
+) -> Rankers:
     knowledge = _knowledge_without(statistics_without, names)
     papers = [
         _Paper(example, alignment, knowledge(example.fold))
@@ -97,8 +96,8 @@ def fit_rankers(
     survey_pruner, shortlist = _fit_shortlist(papers, fit)
     cells = _fit_cells(papers, fit)
     pair_pruner, pairs, table = _fit_pairs(papers, fit)
-    boards, rankings = _fit_boards(papers, table, fit)
-    return Rankers(survey_pruner, shortlist, cells, pair_pruner, pairs, table, boards), rankings
+    boards = _fit_boards(papers, table, fit)
+    return Rankers(survey_pruner, shortlist, cells, pair_pruner, pairs, table, boards)
 
 
 def _knowledge_without(
@@ -180,16 +179,10 @@ def _fit_pairs(papers: Sequence[_Paper], fit: _Fitter) -> tuple[Linear, Trees, T
     return pruner, first, second
 
 
-def _fit_boards(
-    papers: Sequence[_Paper], table: Trees, fit: _Fitter
-) -> tuple[Trees, list[Ranking]]:
+def _fit_boards(papers: Sequence[_Paper], table: Trees, fit: _Fitter) -> Trees:
     logits = [pair_logits(table, paper.pairs, paper.example.part) for paper in papers]
     for paper, scores in zip(papers, logits, strict=True):
         outcome = board_outcome(paper.boards, paper.pairs, scores, paper.knowledge)
         paper.boards = Boards(paper.boards.ids, outcome)
     rows = (paper.board_rows(paper.boards) for paper in papers)
-    trees = fit.trees("boards", rows, BOARD_TREES)
-    return trees, [
-        ranking_of(p.boards, trees.logits(p.boards.features, p.example.part), p.pairs, scores)
-        for p, scores in zip(papers, logits, strict=True)
-    ]
+    return fit.trees("boards", rows, BOARD_TREES)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from kg.extract.evaluation.corpus import LabelledPaper
-from kg.extract.interpretation import Vocabulary, interpret
 from kg.extract.linking.view import view_paper
+from kg.extract.proposals import Vocabulary, propose
 from kg.extract.readers import read_document
 from kg.extract.training.examples import Example
 from kg.extract.training.steps import Steps
@@ -40,4 +40,6 @@ def _example(
     except UnreadablePaperError as error:
         warn(f"{paper.path}: left out: {error}")
         return None
-    return Example(paper.id, view_paper(document, interpret(document, vocabulary)), paper.labels)
+    return Example(
+        paper.id, view_paper(document, propose(document, vocabulary).claims), paper.labels
+    )

@@ -6,50 +6,40 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from kg.extract.interpretation import Vocabulary
 from kg.extract.linking.decisions import Thresholds
 from kg.extract.linking.knowledge import Knowledge, Names
 from kg.extract.linking.linker import Rankers, rank
-from kg.extract.linking.revision import Revisers, ask, revised
 from kg.extract.linking.statistics import Statistics
-from kg.extract.models.bundle import Bundle
-from kg.extract.models.classifiers import Classifiers
+from kg.extract.models.bundle import Bundle, load_chooser, save_chooser
+from kg.extract.models.classifiers import Classifiers, base_encoder
 from kg.extract.models.encoder import load_encoder
-from kg.extract.models.folder import Manifest
+from kg.extract.models.folder import DEFAULT_MODEL, MODEL_FORMAT_VERSION, Manifest
+from kg.extract.proposals import Vocabulary
 from kg.extract.training import cataloguing
 from kg.extract.training.alignment import align
 from kg.extract.training.card import write_card
 from kg.extract.training.counting import Contribution, fit_statistics
 from kg.extract.training.examples import Example
-from kg.extract.training.fine_tuning import fine_tune
 from kg.extract.training.inheritance import inherit
-from kg.extract.training.lessons import Ranked, cell_lessons, paper_lessons
+from kg.extract.training.interpreting.run import fit_interpreting, taught_papers
 from kg.extract.training.options import DEFAULT_ENCODER, TrainingOptions
 from kg.extract.training.rankers import fit_rankers
 from kg.extract.training.reading import read_examples
-from kg.extract.training.revisers import fit_revisers
 from kg.extract.training.sources import Sources
 from kg.extract.training.steps import Steps, Tracker, resumable, untracked
 from kg.extract.training.thresholds import LEAST_PAPERS_TO_TUNE, tune_thresholds
 from kg.ontology.catalog import overlay, read_catalog
 from kg.ontology.records import CatalogEntry
 
-_LEARNING_RATE = 1.2e-4
-_ADAPTING_RATE = 3e-5
-_FOLDS_FOR_REVISERS = range(9, 12)
-"""The classifiers do not learn from these folds, so that their answers there can be weighed."""
 _UNTUNED = Thresholds(leaderboard=0.3, result=0.25)
 
 
 @dataclass(frozen=True)
 class Fitted:
-    """All that is learned before the NLI classifiers."""
-
     entries: Sequence[CatalogEntry]
     abbreviations: dict[str, list[str]]
     statistics: Statistics
     rankers: Rankers
-    papers: Sequence[Ranked]
 
 
 def train(
@@ -67,33 +57,31 @@ def train(
     identity = (sources.digest, given, replace(options, device=""))
     steps = resumable(output, identity, track)
 
-    entries = overlay(cataloguing.catalogue(sources.training_labels()), given)
-    examples, dev = (_read(sources, s, Vocabulary(entries), steps, warn) for s in ("train", "dev"))
-    fitted = fit_cheap_signals(examples, entries, steps, start)
-    names = Names(fitted.entries, fitted.abbreviations)
-    revisers = fit_nli(fitted.papers, names, classifiers, options, steps, start)
-
-    knowledge = Knowledge(names, fitted.statistics)
-    rankings = []
-    for example in track(dev, "Ranking dev papers"):
-        ranking = rank(example.view, knowledge, fitted.rankers)
-        answers = ask(
-            example.view, ranking, names, classifiers.paper.logits, classifiers.cell.logits
-        )
-        rankings.append((example, revised(example.view, ranking, answers, names, revisers)))
-    if len(dev) >= LEAST_PAPERS_TO_TUNE:
-        tuned = tune_thresholds(rankings, knowledge)
-        manifest = replace(
-            manifest, leaderboard_threshold=tuned.leaderboard, result_threshold=tuned.result
-        )
+    if any(paper.labels for paper in sources.of("train")):
+        bundle = _fit_listing(sources, given, manifest, steps, start, warn)
     else:
-        warn(f"with fewer than {LEAST_PAPERS_TO_TUNE} dev papers, the thresholds are not tuned")
+        kept = start or Bundle.load(DEFAULT_MODEL)
+        thresholds = kept.manifest.leaderboard_threshold, kept.manifest.result_threshold
+        bundle = replace(
+            kept,
+            entries=overlay(kept.entries, given),
+            manifest=_with(manifest, Thresholds(*thresholds)),
+        )
+    vocabulary = Vocabulary(bundle.entries)
+    taught = taught_papers(sources, vocabulary, steps, warn)
+    weights = manifest.reading_weights
+    if any(not paper.is_dev for paper in taught):
+        learned = fit_interpreting(taught, vocabulary, classifiers, options, steps)
+        weights = (weights or {}) | learned.reading_weights
+        save_chooser(output, learned.chooser)
+        classifiers.save(output)
+    elif options.start and weights is not None:
+        save_chooser(output, load_chooser(options.start))
+        classifiers.save(output)
 
-    manifest = replace(manifest, training_papers=len({example.paper for example in examples}))
-    bundle = Bundle(
-        manifest, fitted.entries, fitted.abbreviations, fitted.statistics, fitted.rankers, revisers
-    )
-    classifiers.save(output)
+    papers = {paper.id for paper in sources.of("train") if paper.is_listed or paper.complete}
+    manifest = replace(bundle.manifest, training_papers=len(papers), reading_weights=weights)
+    bundle = replace(bundle, manifest=manifest)
     write_card(output, bundle, sources, options)
     bundle.save(output)
     shutil.rmtree(steps.folder)
@@ -102,7 +90,11 @@ def train(
 
 def _starting_point(options: TrainingOptions, start: Bundle | None) -> tuple[Classifiers, Manifest]:
     if options.start and start:
-        return Classifiers.load(options.start, options.encoder, options.device), start.manifest
+        manifest = replace(start.manifest, format_version=MODEL_FORMAT_VERSION)
+        if manifest.reading_weights is not None:
+            return Classifiers.load(options.start, options.encoder, options.device), manifest
+        base = base_encoder(options.start, options.encoder)
+        return Classifiers.untrained(base, options.device), manifest
     source = options.encoder or DEFAULT_ENCODER
     base = load_encoder(source, options.layers)
     manifest = Manifest(
@@ -116,17 +108,48 @@ def _starting_point(options: TrainingOptions, start: Bundle | None) -> tuple[Cla
     return Classifiers.untrained(base, options.device), manifest
 
 
+def _with(manifest: Manifest, thresholds: Thresholds) -> Manifest:
+    return replace(
+        manifest, leaderboard_threshold=thresholds.leaderboard, result_threshold=thresholds.result
+    )
+
+
+def _fit_listing(
+    sources: Sources,
+    given: Sequence[CatalogEntry],
+    manifest: Manifest,
+    steps: Steps,
+    start: Bundle | None,
+    warn: Callable[[str], None],
+) -> Bundle:
+    """The catalogue and its rankers, from the corpora that have a `labels.tsv`."""
+    entries = overlay(cataloguing.catalogue(sources.training_labels()), given)
+    vocabulary = Vocabulary(entries)
+    examples, dev = (_read(sources, split, vocabulary, steps, warn) for split in ("train", "dev"))
+    fitted = fit_catalogue(examples, entries, steps, start)
+    if len(dev) >= LEAST_PAPERS_TO_TUNE:
+        knowledge = Knowledge(Names(fitted.entries, fitted.abbreviations), fitted.statistics)
+        rankings = [
+            (example, rank(example.view, knowledge, fitted.rankers))
+            for example in steps.track(dev, "Ranking dev papers")
+        ]
+        manifest = _with(manifest, tune_thresholds(rankings, knowledge))
+    else:
+        warn(f"with fewer than {LEAST_PAPERS_TO_TUNE} dev papers, the thresholds are not tuned")
+    return Bundle(manifest, fitted.entries, fitted.abbreviations, fitted.statistics, fitted.rankers)
+
+
 def _read(
     sources: Sources, split: str, vocabulary: Vocabulary, steps: Steps, warn: Callable[[str], None]
 ) -> list[Example]:
     examples = []
     for name, papers in sources.corpora.items():
-        chosen = [paper for paper in papers if paper.split == split]
+        chosen = [paper for paper in papers if paper.split == split and paper.is_listed]
         examples += read_examples(chosen, vocabulary, steps, f"{name} {split}", warn)
     return examples
 
 
-def fit_cheap_signals(
+def fit_catalogue(
     examples: Sequence[Example], entries: Sequence[CatalogEntry], steps: Steps, start: Bundle | None
 ) -> Fitted:
     numbers = {entry.leaderboard.folded(): number for number, entry in enumerate(entries)}
@@ -155,7 +178,7 @@ def fit_cheap_signals(
         counted = fit_statistics([c for own, c in contributions if own != fold], len(entries))
         return inheritance.added_to(counted) if inheritance else counted
 
-    rankers, rankings = steps.once(
+    rankers = steps.once(
         "rankers",
         lambda: fit_rankers(
             examples,
@@ -166,35 +189,4 @@ def fit_cheap_signals(
             start.rankers if start else None,
         ),
     )
-    papers = list(map(Ranked, examples, alignments, rankings))
-    return Fitted(entries, abbreviations, statistics_without(None), rankers, papers)
-
-
-def fit_nli(
-    papers: Sequence[Ranked],
-    names: Names,
-    classifiers: Classifiers,
-    options: TrainingOptions,
-    steps: Steps,
-    start: Bundle | None,
-) -> Revisers:
-    taught = [paper for paper in papers if paper.example.fold not in _FOLDS_FOR_REVISERS]
-    held_out = [paper for paper in papers if paper.example.fold in _FOLDS_FOR_REVISERS]
-    rate = _ADAPTING_RATE if start else _LEARNING_RATE
-    for name, classifier, lessons, count in (
-        ("SC-DM", classifiers.cell, cell_lessons, options.lessons),
-        ("DocTAET-TDM", classifiers.paper, paper_lessons, options.lessons // 3),
-    ):
-        chosen = steps.once(f"{name} lessons", partial(lessons, taught, names, count, options.seed))
-        with classifier.plain_attention():
-            fine_tune(classifier, chosen, rate, steps, name, options.seed)
-        # From here on it answers as it will once it has been saved and loaded.
-        classifier.apply_changes(classifier.changes())
-    answers = steps.once(
-        "answers",
-        lambda: [
-            ask(p.example.view, p.ranking, names, classifiers.paper.logits, classifiers.cell.logits)
-            for p in steps.track(held_out, "Asking the classifiers")
-        ],
-    )
-    return fit_revisers(held_out, answers, names, start.revisers if start else None)
+    return Fitted(entries, abbreviations, statistics_without(None), rankers)

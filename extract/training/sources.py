@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from kg.extract.evaluation.complete_labels import read_complete_labels
 from kg.extract.evaluation.corpus import Label, LabelledPaper, read_corpus
 from kg.ontology.errors import KgError
 
@@ -19,13 +20,16 @@ class Sources:
     """By the name of their folder."""
 
     @classmethod
-    def read(cls, folders: Sequence[Path], warn: Callable[[str], None]) -> "Sources":
+    def read(
+        cls, folders: Sequence[Path], warn: Callable[[str], None], labels: Sequence[Path] = ()
+    ) -> "Sources":
+        complete = read_complete_labels(labels)
         corpora: dict[str, list[LabelledPaper]] = {}
         for folder in dict.fromkeys(folder.resolve() for folder in folders):
             name = folder.name if folder.name not in corpora else f"{folder.name} {len(corpora)}"
-            corpora[name] = read_corpus(folder, needed=("train", "dev"))
+            corpora[name] = read_corpus(folder, ("train", "dev"), complete)
         sources = cls(corpora)
-        if not any(paper.labels for paper in sources.of("train")):
+        if not any(paper.labels or paper.complete for paper in sources.of("train")):
             names = ", ".join(map(str, folders))
             raise KgError(f"{names}: no paper of the train split has a label")
         if leaked := _leaked(sources.of("train") + sources.of("dev"), sources.of("test")):
@@ -41,7 +45,7 @@ class Sources:
 
     def training_labels(self) -> dict[str, list[Label]]:
         labels = defaultdict[str, list[Label]](list)
-        for paper in self.of("train"):
+        for paper in (paper for paper in self.of("train") if paper.is_listed):
             labels[paper.id] += paper.labels
         return dict(labels)
 
@@ -49,7 +53,10 @@ class Sources:
     def digest(self) -> str:
         """Tells whether a run that is resumed still has the same papers and labels."""
         papers = self.of("train") + self.of("dev")
-        facts = [(p.id, p.split, p.path.name, p.path.stat().st_size, p.labels) for p in papers]
+        facts = [
+            (p.id, p.split, p.path.name, p.path.stat().st_size, p.labels, p.complete)
+            for p in papers
+        ]
         return sha256(repr(facts).encode()).hexdigest()
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from kg.extract.evaluation.scoring import Measure, Prediction, Tally, tally_printed, tally_tdm
-from kg.extract.linking.decisions import LIKELY, Thresholds, decide, winners
+from kg.extract.linking.decisions import LIKELY, Thresholds, decide
 from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.linker import Ranking
 from kg.extract.linking.pairs import conversions
@@ -51,14 +51,9 @@ def linked(
 ) -> Prediction:
     """What the rankers alone predict, without the results that only a table's words name."""
     view, entries = example.view, knowledge.names.entries
-    decisions = decide(view, ranking, thresholds)
-    pairs = [
-        (cell, link.board)
-        for links in decisions.candidates.values()
-        for link in winners(links, knowledge)
-        for cell, confidence in link.cells.items()
-        if confidence >= LIKELY
-    ]
+    decisions = decide(ranking, thresholds)
+    best = [(cell, max(on, key=on.__getitem__)) for cell, on in decisions.cells.items()]
+    pairs = [(cell, board) for cell, board in best if decisions.cells[cell][board] >= LIKELY]
     cell, board = np.array(pairs, np.int64).reshape(-1, 2).T
     factor, complement = conversions(view, cell, board, knowledge)
     whole = np.where(knowledge.statistics.ranges[board, 1] <= 1, 1, 100)

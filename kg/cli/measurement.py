@@ -9,7 +9,8 @@ from kg.cli import measure_views as views
 from kg.cli.console import report, tracking
 from kg.cli.protocol_options import refuse
 from kg.extract.evaluation.corpus import LabelledPaper
-from kg.extract.evaluation.scoring import Measure, Prediction, measure
+from kg.extract.evaluation.measures import measures_of
+from kg.extract.evaluation.scoring import Measure
 from kg.extract.recipes.experiments import Predictor, from_documents, from_records, run_trial
 from kg.extract.recipes.folder import read_recipe, read_trials
 from kg.extract.recipes.loading import knowing, load_model
@@ -72,8 +73,7 @@ class Measurement:
         if self.saved_records:
             predict = from_records(self.saved_records, report)
             records = [predict(paper, ()) for paper in papers]
-            predictions = map(Prediction.of, records)
-            measures = measure([(x, p.labels) for x, p in zip(predictions, papers, strict=True)])
+            measures = measures_of(papers, records)
         else:
             records, measures = self._extracted(papers, unseen)
         if self.rankings:
@@ -95,7 +95,7 @@ class Measurement:
             outcome = evaluate(track(papers, "Extracting"), extractor, report)
         silent, unlabelled = outcome.silent
         if unlabelled:
-            report(f"{silent} of the {unlabelled} papers without labels yield no known result.")
+            report(f"{silent} of the {unlabelled} papers without labels yield no listed result.")
         return outcome.records, outcome.measures(extractor.entries)
 
     def ablate(self, unseen: bool) -> bool:
@@ -150,6 +150,8 @@ class Measurement:
         chosen = [paper for paper in papers if paper.split == self.split]
         if not chosen:
             raise KgError(f"{self.corpus / 'papers.tsv'}: no paper is in the {self.split} split")
+        if not (chosen := [paper for paper in chosen if paper.is_listed or paper.complete]):
+            raise KgError(f"{self.corpus}: no paper of the {self.split} split has labels")
         return sample(chosen, self.sample_size, self.seed)
 
     def _settings(

@@ -33,3 +33,11 @@ MinConfidenceOption = Annotated[
 DeviceOption = Annotated[
     str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps. auto takes a CUDA GPU.")
 ]
+LabelsOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--labels",
+        metavar="PATH",
+        help="Complete labels for the papers: a folder or a JSON file. May be repeated.",
+    ),
+]

@@ -17,7 +17,13 @@ from kg.ontology.registry.metrics import (
     metric_key,
     metric_name,
 )
-from kg.ontology.registry.splits import is_part_of_split, split_named, take_split, without_splits
+from kg.ontology.registry.splits import (
+    is_part_of_split,
+    split_metric,
+    split_named,
+    take_split,
+    without_splits,
+)
 
 _Entity = TypeVar("_Entity", Dataset, Task, Protocol)
 _ASIDES = re.compile(r" *[()\[\]] *| - |, ")
@@ -52,6 +58,10 @@ class Registry:
 
     def protocol(self, name: str) -> Protocol | None:
         return self._protocols.get(name_key(name))
+
+    def benchmark_in(self, name: str) -> str:
+        """A dataset's own name, without the subset, split or protocol in its full name."""
+        return self._take_apart(name)[0]
 
     def suggested_by(self, short_name: str) -> list[Dataset]:
         """The datasets that an ambiguous name, such as `Cars`, may stand for."""
@@ -139,13 +149,13 @@ class Registry:
         if known.tasks and protocol == self.implied_protocol(known.tasks[0]):
             protocol = None  # Few-shot is what miniImageNet is for.
         subsets = [_usual(known, x) for x in asides if self.protocol(x) not in protocols[:1]]
-        metric, of_metric = take_split(name.metric)
+        metric, of_metric = split_metric(name.metric)
         split = of_metric or split or known.split
         return Ranking(
             benchmark=known.name,
             subset=", ".join(subsets) or None,
             split=known.split if known.has_one_split and split != "train" else split,
-            metric=self._metric(known, metric.strip("()-_ ") or name.metric, name.task),
+            metric=self._metric(known, metric, name.task),
             protocol=protocol.name if protocol else None,
             usual_split=known.split,
             has_one_split=known.has_one_split,

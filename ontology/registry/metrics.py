@@ -12,7 +12,7 @@ from typing import cast
 
 from kg.ontology.records import Direction, MetricKind
 from kg.ontology.registry.files import read_rows
-from kg.ontology.registry.splits import take_split
+from kg.ontology.registry.splits import split_metric
 
 _RANKS = ("specific", "general", "vague")
 _LONGEST_SPELLING = 5
@@ -162,7 +162,7 @@ def complement_of(name: str) -> str | None:
     measure = main_measure(name)
     if not (measure and measure.complement) or _PHYSICAL.search(name):
         return None
-    name = metric_name(take_split(name)[0].strip("()-_ ") or name)
+    name = metric_name(split_metric(name)[0])
     if name.startswith("Top-") and name.endswith(" Error"):
         return name.replace(measure.name, measure.complement)
     is_plain = name == measure.name or _WHOLLY_WRONG.fullmatch(canonical_metric(name))

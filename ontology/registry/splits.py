@@ -47,6 +47,12 @@ def take_split(text: str) -> tuple[str, Split | None]:
     return text, None
 
 
+def split_metric(name: str) -> tuple[str, Split | None]:
+    """`F1` and the split for `F1 (dev)` and `Dev-F1`."""
+    rest, split = take_split(name)
+    return " ".join(re.sub(r"\( ?\)", "", rest).split()).strip("-_ ") or name, split
+
+
 def split_named(word: str) -> Split | None:
     """The split of which this is the whole name, as a person types it."""
     rest, split = take_split(word.strip())

@@ -9,9 +9,6 @@ import pytest
 
 import kg
 from kg.extract.models.folder import DEFAULT_MODEL, read_model_catalog
-from kg.extract.pipeline import Extractor
-from kg.extract.readers import read_document
-from kg.extract.settings import Settings
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "papers"
 
@@ -44,11 +41,11 @@ def table(caption, header, *rows):
 
 def test_a_paper_with_several_tasks_gives_each_result_on_its_leaderboard():
     assert own(sample("quill-encoder")) >= {
-        ("SQuAD1.1", "EM", "87.2"),
+        ("SQuAD1.1", "Exact Match", "87.2"),
         ("SQuAD1.1", "F1", "93.1"),
-        ("CoNLL 2003 (English)", "F1", "92.9"),
-        ("Penn Treebank (Word Level)", "Test perplexity", "48.7"),
-        ("Penn Treebank (Word Level)", "Validation perplexity", "50.3"),
+        ("CoNLL 2003", "F1", "92.9"),
+        ("Penn Treebank", "Perplexity", "48.7"),
+        ("Penn Treebank dev", "Perplexity", "50.3"),
     }
 
 
@@ -64,7 +61,9 @@ def test_a_score_leads_back_to_its_cell_and_says_why():
     left, top, right, bottom = result.evidence.box
     outer = result.evidence.table_box
     assert outer[0] <= left < right <= outer[2] and outer[1] <= top < bottom <= outer[3]
-    assert result.reasons[-1].startswith("second: ")
+    assert any(
+        reason.startswith("metric from") and "second: " in reason for reason in result.reasons
+    )
 
 
 def test_other_peoples_rows_are_kept_as_baselines_with_their_citation():
@@ -118,12 +117,12 @@ def test_a_higher_least_confidence_only_leaves_results_out():
     assert list(surest) == [result for result in everything if result.confidence >= middle]
 
 
-def test_both_nli_classifiers_move_the_confidences():
-    extractor = Extractor(Settings())
-    analysis = extractor.analyse(read_document(SAMPLES / "lantern-reader.pdf"))
-    for answers in (analysis.answers.boards, analysis.answers.pairs):
-        assert len({answer for answer in answers.tolist() if answer == answer}) > 1
-    assert extractor.conclude(analysis, "") != extractor.conclude(analysis, "", nli=False)
+def test_a_result_says_how_papers_with_code_lists_it():
+    result = next(r for r in sample("quill-encoder").results if r.printed == "48.7")
+    assert (result.benchmark, result.ranking) == ("Penn Treebank", "penntreebank/test/perplexity")
+    listed = ("Language Modelling", "Penn Treebank (Word Level)", "Test perplexity")
+    assert result.listed_as.leaderboard == listed
+    assert result.listed_as in {board.listed_as for board in sample("quill-encoder").leaderboards}
 
 
 @pytest.mark.parametrize("content", [b"", b"%PDF-1.5\n1 0 obj", b"\x89PNG\r\n"])
@@ -134,7 +133,7 @@ def test_an_unreadable_file_gives_a_record_with_an_error(tmp_path, content):
 
 
 def test_the_default_model_is_small_and_knows_ten_thousand_leaderboards():
-    assert sum(path.stat().st_size for path in DEFAULT_MODEL.iterdir()) <= 25_000_000
+    assert sum(path.stat().st_size for path in DEFAULT_MODEL.iterdir()) <= 30_000_000
     assert len(read_model_catalog(DEFAULT_MODEL)[0]) > 10_000
 
 
@@ -164,5 +163,5 @@ def test_a_speed_on_no_dataset_is_ranked_within_its_paper(tmp_path):
     setup = "Own setup of “Heron: made-up results”"
     assert own(kg.extract_paper(paper(tmp_path, body))) == {
         (setup, "Latency", "23.5"),
-        (setup, "Loss", "1.85"),
+        (f"{setup} dev", "Loss", "1.85"),
     }

@@ -10,6 +10,7 @@ from kg.cli.model_options import (
     CatalogOption,
     DeviceOption,
     EncoderOption,
+    LabelsOption,
     MinConfidenceOption,
     ModelOption,
 )
@@ -37,8 +38,9 @@ def register(app: typer.Typer) -> None:
 
 
 def evaluate_command(
-    corpus: Annotated[Path, typer.Argument(help="A folder with papers.tsv and labels.tsv.")],
+    corpus: Annotated[Path, typer.Argument(help="A folder of papers with their labels.")],
     split: Annotated[Split, typer.Option(case_sensitive=False)] = Split.TEST,
+    labels: LabelsOption = None,
     model: ModelOption = None,
     catalog: CatalogOption = None,
     unseen: Annotated[
@@ -91,6 +93,7 @@ def evaluate_command(
 
     A model that was trained under a protocol is measured under it."""
     from kg.cli.measurement import Measurement, choose_trials
+    from kg.extract.evaluation.complete_labels import read_complete_labels
     from kg.extract.evaluation.corpus import read_corpus
 
     if unseen:
@@ -101,7 +104,7 @@ def evaluate_command(
     if ablation:
         of_others = {"recipe": recipe, "protocol": protocol, "negatives": negatives}
         refuse("does not go with --ablation", rankings=rankings, records=records, **of_others)
-    papers = read_corpus(corpus)
+    papers = read_corpus(corpus, complete=read_complete_labels(labels or ()))
     settings = Settings(model, catalog, encoder, min_confidence, device)
     trials = choose_trials(papers, model, recipe, protocol, least_papers, seed)
     if trials and not ablation:

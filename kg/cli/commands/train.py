@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kg.cli.console import report, tracking
-from kg.cli.model_options import CatalogOption, DeviceOption
+from kg.cli.model_options import CatalogOption, DeviceOption, LabelsOption
 from kg.cli.protocol_options import (
     PANEL,
     LeastPapersOption,
@@ -41,7 +41,7 @@ def _of_recipe(help: str, least: int | None = None) -> Any:
 def train(
     corpora: Annotated[
         list[Path],
-        typer.Argument(metavar="CORPUS...", help="Folders with papers.tsv and labels.tsv."),
+        typer.Argument(metavar="CORPUS...", help="Folders of papers with their labels."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder.")],
     start: Annotated[
@@ -52,6 +52,7 @@ def train(
             help="Adapt this model, which takes far fewer papers than starting from scratch.",
         ),
     ] = None,
+    labels: LabelsOption = None,
     catalog: CatalogOption = None,
     encoder: Annotated[
         str | None,
@@ -119,7 +120,12 @@ def train(
     }
     tuning = None
     if recipe:
-        refuse("is for the default pipeline, not for a recipe", from_=start, catalog=catalog)
+        refuse(
+            "is for the default pipeline, not for a recipe",
+            from_=start,
+            catalog=catalog,
+            labels=labels,
+        )
         protocol = protocol or Protocol.PUBLISHED
     if recipe in PUBLISHED_TUNING:
         tuning = _tuning(recipe, full_length, encoder, layers=layers, pairs=pairs, **chosen)
@@ -142,15 +148,15 @@ def train(
     )
     if start and protocol is Protocol.TWO_FOLD:
         _warn("these splits are new, so the starting model may have learned from their test papers")
+    sources = Sources.read(corpora, _warn, labels or ())
     with tracking() as track:
         if protocol:
             from kg.extract.recipes.training import train_trials
 
-            sources = Sources.read(corpora, _warn)
             trainer = _trainer(recipe, tuning, options, track)
             papers = train_trials(trainer, sources, protocol, least_papers, seed, output)
         else:
-            papers = _train_default(corpora, output, options, track)
+            papers = _train_default(sources, output, options, track)
     use = "Measure it with kg eval" if protocol else "Use it with"
     report(f"Trained on {papers:,} papers. {use} --model {output}")
 
@@ -182,9 +188,7 @@ def _trainer(
     return default
 
 
-def _train_default(
-    sources: list[Path] | Sources, output: Path, options: TrainingOptions, track: Tracker
-) -> int:
+def _train_default(sources: Sources, output: Path, options: TrainingOptions, track: Tracker) -> int:
     from kg.extract.training.run import train as run_training
 
     return run_training(sources, output, options, _warn, track).training_papers

@@ -4,7 +4,7 @@ import pytest
 
 from kg.extract.evaluation.corpus import Label
 from kg.extract.evaluation.scoring import Prediction, measure, same_score
-from kg.ontology.records import Leaderboard, LeaderboardName, PaperRecord, Result
+from kg.ontology.records import Leaderboard, LeaderboardName, Listing, PaperRecord, Result
 
 F1 = LeaderboardName("Reading", "Tidepool", "F1")
 EM = LeaderboardName("Reading", "Tidepool", "EM")
@@ -67,13 +67,15 @@ def test_micro_pools_the_papers_and_macro_averages_them():
     assert (tdms.micro.f1, tdms.macro_f1) == (0.4, 0.5)
 
 
-def test_only_known_own_results_are_predictions():
+def test_only_listed_own_results_are_predictions():
     def result(value, **fields):
-        return Result(**F1._asdict(), printed=value, value=Decimal(value), **fields)
+        names = {"task": "Reading", "dataset": "Tide Pool", "metric": "F1"}
+        return Result(**names, printed=value, value=Decimal(value), **{"listed_as": f1} | fields)
 
+    f1 = Listing(**F1._asdict())
     record = PaperRecord(
         source="made-up.pdf",
-        leaderboards=(Leaderboard(**F1._asdict()), Leaderboard(**EM._asdict(), known=False)),
-        results=(result("1"), result("2", role="baseline"), result("3", known=False)),
+        leaderboards=(Leaderboard(**F1._asdict(), listed_as=f1), Leaderboard(**EM._asdict())),
+        results=(result("1"), result("2", role="baseline"), result("3", listed_as=None)),
     )
     assert Prediction.of(record) == predicted((F1, "1"))

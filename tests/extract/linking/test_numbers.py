@@ -1,16 +1,16 @@
 import numpy as np
 
-from kg.extract.interpretation import interpret
 from kg.extract.linking.knowledge import Names
 from kg.extract.linking.numbers import number_signals
 from kg.extract.linking.view import view_paper
+from kg.extract.proposals import propose
 from kg.ontology.records import CatalogEntry
-from tests.extract.interpretation.papers import VOCABULARY, paper, table
+from tests.extract.proposals.papers import VOCABULARY, paper, table
 
 
 def signals(header, *boards):
     document = paper(table("Results on COCO 2017.", f"Method | {header} \n - \n WrenNet | 51.5"))
-    view = view_paper(document, interpret(document, VOCABULARY))
+    view = view_paper(document, propose(document, VOCABULARY).claims)
     entries = [CatalogEntry(task="Detection", dataset=d, metric=m) for d, m in boards]
     found = number_signals(view, view.context, np.arange(len(entries)), Names(entries, {}))
     return {name: values[0].tolist() for name, values in found.items()}

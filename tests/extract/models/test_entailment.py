@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from kg.extract.linking.questions import Question
 from kg.extract.models import encoder
 from kg.extract.models.classifiers import torch_device
 from kg.extract.models.entailment import Entailment
+from kg.extract.models.question import Question
 from kg.extract.training.fine_tuning import Lesson, fine_tune
 from kg.extract.training.options import DEFAULT_ENCODER
 from kg.extract.training.steps import Steps

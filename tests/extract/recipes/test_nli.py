@@ -7,9 +7,9 @@ import pytest
 import torch
 from transformers import AutoModel, BertConfig, BertTokenizer, XLNetConfig, XLNetTokenizer
 
-from kg.extract.linking.questions import Question
 from kg.extract.models.encoder import load_encoder
 from kg.extract.models.entailment import Entailment
+from kg.extract.models.question import Question
 from kg.extract.recipes.contexts import Digest
 from kg.extract.recipes.nli import Nli
 from kg.extract.recipes.options import PUBLISHED_TUNING, Recipe

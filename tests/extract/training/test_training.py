@@ -11,7 +11,7 @@ from kg.extract.models.bundle import Bundle
 from kg.extract.training.options import TrainingOptions
 from kg.extract.training.run import train
 from kg.ontology.errors import KgError
-from tests.extract.training.toy import write_corpus, write_encoder
+from tests.extract.training.toy import write_complete_corpus, write_corpus, write_encoder
 
 
 @pytest.fixture(scope="module")
@@ -109,9 +109,7 @@ def test_the_card_names_the_corpus(model):
     assert "| corpus | 48 | 96 | 20 |" in (model / "README.md").read_text()
 
 
-@pytest.mark.parametrize(
-    "name", [files.MANIFEST, files.CATALOG, files.STATISTICS, files.RANKERS, files.CELL_CLASSIFIER]
-)
+@pytest.mark.parametrize("name", [files.MANIFEST, files.CATALOG, files.STATISTICS, files.RANKERS])
 def test_a_damaged_file_of_a_model_is_named(corpus, model, tmp_path, name):
     copy = shutil.copytree(model, tmp_path / "copy")
     (copy / name).write_bytes((model / name).read_bytes()[:40])
@@ -121,11 +119,36 @@ def test_a_damaged_file_of_a_model_is_named(corpus, model, tmp_path, name):
 
 def test_a_model_of_a_later_format_asks_for_an_upgrade(corpus, model, tmp_path):
     copy = shutil.copytree(model, tmp_path / "copy")
-    (copy / files.MANIFEST).write_text('{"format_version": 2}')
-    with pytest.raises(KgError, match=r"format version 2.*upgrade"):
+    (copy / files.MANIFEST).write_text('{"format_version": 3}')
+    with pytest.raises(KgError, match=r"format version 3.*upgrade"):
         kg.extract_paper(corpus / "0.tex", model=copy)
 
 
-def test_another_encoder_of_the_same_shape_is_refused(corpus, model, tmp_path):
+@pytest.fixture(scope="module")
+def taught(place, options):
+    corpus = write_complete_corpus(place / "complete")
+    train([corpus], place / "taught", options, pytest.fail)
+    return corpus, place / "taught"
+
+
+def test_complete_labels_teach_what_the_default_model_gets_wrong(taught, capsys):
+    corpus, model = taught
+    assert measured(capsys, corpus)["placed"]["right"] == 0
+    rows = measured(capsys, corpus, "--model", model)
+    assert rows["placed"]["f1"] == 100 and "TDM" not in rows
+
+
+@pytest.mark.parametrize("name", [files.CHOOSER, files.CELL_CLASSIFIER])
+def test_a_damaged_file_of_a_chooser_is_named(taught, tmp_path, name):
+    corpus, model = taught
+    copy = shutil.copytree(model, tmp_path / "copy")
+    (copy / name).write_bytes((model / name).read_bytes()[:40])
+    with pytest.raises(KgError, match=f"{name}: damaged"):
+        kg.extract_paper(corpus / "0.tex", model=copy)
+
+
+def test_another_encoder_of_the_same_shape_is_refused(taught, tmp_path):
+    corpus, model = taught
+    other = write_encoder(tmp_path, seed=1)
     with pytest.raises(KgError, match="not the weights that the model was fine-tuned from"):
-        kg.extract_paper(corpus / "0.tex", model=model, encoder=write_encoder(tmp_path, seed=1))
+        kg.extract_paper(corpus / "0.tex", model=model, encoder=other)

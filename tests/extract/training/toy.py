@@ -1,5 +1,6 @@
 """A corpus of made-up papers with made-up results, and an encoder small enough to train."""
 
+import json
 import random
 import string
 
@@ -41,6 +42,24 @@ def write_corpus(folder, train=48, dev=20, test=10):
             labels.append(f"p{number}\t{TASK}\t{dataset}\t{metric}\t{score}\t1")
     (folder / "papers.tsv").write_text("\n".join(papers) + "\n")
     (folder / "labels.tsv").write_text("\n".join(labels) + "\n")
+    return folder
+
+
+def write_complete_corpus(folder, train=24, test=3):
+    """The same papers with complete labels, and with headers that only those labels explain."""
+    write_corpus(folder, train, 0, test)
+    (folder / "labels").mkdir()
+    rows = [line.split("\t") for line in (folder / "labels.tsv").read_text().splitlines()[1:]]
+    for first, second in zip(rows[::2], rows[1::2], strict=True):
+        paper, task, dataset = first[:3]
+        names = {"task": [task], "dataset": [dataset]}
+        columns = [names | {"metric": [metric]} for metric in ("Soak Rate", "Drain Rate")]
+        own = {"model": [f"Shore{paper[1:]}Net"], "role": "own", "values": [first[4], second[4]]}
+        table = {"table": "1", "kind": "main", "columns": columns, "rows": [own]}
+        (folder / "labels" / f"{paper}.json").write_text(json.dumps({"tables": [table]}))
+    for path in folder.glob("*.tex"):
+        path.write_text(path.read_text().replace("Accuracy & F1", "Wet & Dry"))
+    (folder / "labels.tsv").unlink()
     return folder
 
 

@@ -1,0 +1,1 @@
+"""The shipped way to interpret tables: rules propose candidates, and boosted trees choose."""

@@ -1,0 +1,1 @@
+"""Trains the chooser of interpretations on complete labels."""
