@@ -88,3 +88,5 @@ class Document:
     links: tuple[tuple[str, str], ...] = ()
     """Each URL outside the bibliography, with the sentence or footnote around it."""
     warnings: tuple[str, ...] = ()
+    recognized: tuple[tuple[int, Box], ...] = ()
+    """The page and the box of each area that was read by OCR."""

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from kg.extract.models.folder import DEFAULT_MODEL, digest, read_manifest
+from kg.extract.readers.ocr.engine import tesseract
 from kg.ontology.catalog import read_catalog
 from kg.ontology.errors import UsageError
 from kg.ontology.records import CatalogEntry, Run
@@ -21,10 +22,13 @@ class Settings:
     """A folder with the model's base encoder, in place of the hub."""
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
     device: str = "auto"
+    ocr: bool = False
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_confidence <= 1:
             raise UsageError(f"the least confidence is from 0 to 1, not {self.min_confidence}")
+        if self.ocr:
+            tesseract()
 
     @property
     def model_folder(self) -> Path:
@@ -40,4 +44,5 @@ class Settings:
         choices = (self.user_entries(), float(self.min_confidence))
         if choices != ([], DEFAULT_MIN_CONFIDENCE):
             name += "+" + sha256(repr(choices).encode()).hexdigest()[:8]
+        name += "+ocr" * self.ocr
         return Run(software=f"leaderboard-kg {version('leaderboard-kg')}", model=name)

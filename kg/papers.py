@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kg.extract.readers import read_document
+from kg.extract.readers.ocr.marking import marked
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
 from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import PaperRecord, Run
@@ -25,6 +26,7 @@ def extract_paper(
     min_confidence: float = DEFAULT_MIN_CONFIDENCE,
     device: str = "auto",
     grobid: str | None = None,
+    ocr: bool = False,
 ) -> PaperRecord:
     """The results of a PDF, LaTeX or TEI paper. The model stays loaded for the next call.
 
@@ -36,13 +38,15 @@ def extract_paper(
         encoder=fspath(encoder) if encoder else environ.get("KG_ENCODER") or None,
         min_confidence=min_confidence,
         device=device,
+        ocr=ocr,
     )
     run = settings.run()
     try:
-        document = read_document(Path(path), grobid)
+        document = read_document(Path(path), grobid, ocr=ocr)
     except UnreadablePaperError as error:
         return PaperRecord(source=fspath(path), error=str(error))
-    return _extractor(settings, run).extract(document, fspath(path))
+    record = _extractor(settings, run).extract(document, fspath(path))
+    return marked(record, document, min_confidence)
 
 
 @lru_cache(maxsize=1)

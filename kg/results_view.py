@@ -56,6 +56,7 @@ def _row(result: Result) -> dict[str, str]:
     notes: list[str | None] = [result.split if result.split != "test" else None]
     notes += [f"{name}: {value}" for name, value in result.conditions.items()]
     notes += [result.kind] if result.kind != "measured" else []
+    notes += ["OCR"] if result.evidence and result.evidence.ocr else []
     is_as_printed = f"{abs(result.value):f}".strip("0") in result.printed.replace(",", "")
     notes += [] if is_as_printed else [f"printed as {result.printed}"]
     return {

@@ -56,12 +56,20 @@ class Cache:
     places: Path | None = None
 
     @classmethod
-    def open(cls, folder: Path, run: Run, grobid_url: str | None = None) -> "Cache":
+    def open(
+        cls, folder: Path, run: Run, grobid_url: str | None = None, ocr: bool = False
+    ) -> "Cache":
         root = folder.absolute() / f"v{FORMAT_VERSION}"
         extract, ontology = Path(kg.extract.__file__).parent, Path(kg.ontology.__file__).parent
         reading = _digest(
             [extract / "document.py", *(extract / "readers").rglob("*")],
-            (version("pdfminer.six"), version("pypdfium2"), version("leaderboard-kg"), grobid_url),
+            (
+                version("pdfminer.six"),
+                version("pypdfium2"),
+                version("leaderboard-kg"),
+                grobid_url,
+                ocr,
+            ),
         )
         extraction = _digest([*extract.rglob("*"), *ontology.glob("*")], (reading, run))
         documents, records = root / "documents" / reading, root / "records" / extraction

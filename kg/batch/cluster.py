@@ -140,7 +140,7 @@ class _Workers(distributed.WorkerPlugin):
             self._refusal = f"worker {worker.address} has {run}, but this machine has {self._run}"
         cache = Cache()
         if self._work.cache.documents:
-            cache = Cache.open(default_folder(), run, self._work.grobid_url)
+            cache = Cache.open(default_folder(), run, self._work.grobid_url, settings.ocr)
         work = replace(self._work, settings=settings, cache=cache)
         self._pool = LocalPool(work, self._limits, worker.state.nthreads)
         self._resources.callback(self._pool.close)

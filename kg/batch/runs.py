@@ -65,7 +65,7 @@ class Batch:
         self._cache = Cache()
         if cache:
             folder = default_folder() if cache is True else Path(cache).expanduser()
-            self._cache = Cache.open(folder, self._run, grobid_url)
+            self._cache = Cache.open(folder, self._run, grobid_url, settings.ocr)
         work = Work(settings, self._cache, grobid_url)
         self._pool: Pool
         if scheduler:

@@ -11,6 +11,7 @@ from kg.batch.references.reference import as_described
 from kg.batch.supervision import Untimed
 from kg.extract.document import Document
 from kg.extract.readers import read_document
+from kg.extract.readers.ocr.marking import marked
 from kg.extract.settings import Settings
 from kg.ontology.errors import KgError, UnreadablePaperError
 from kg.ontology.iris import Iris
@@ -67,6 +68,7 @@ class Work:
                 with untimed():
                     self._model = self._load_or_refuse()
             record = self._model.extract(document, task.source)
+            record = marked(record, document, self.settings.min_confidence)
             if task.base_iri is None or record.error:
                 return Done(record)
             return Done(record, prepare(task.filed(record), Iris(task.base_iri)))
@@ -93,7 +95,7 @@ class Work:
     def _read(self, task: Task) -> Document:
         document = self.cache.document(task.digest)
         if document is None:
-            document = read_document(task.path, self.grobid_url)
+            document = read_document(task.path, self.grobid_url, ocr=self.settings.ocr)
             self.cache.keep_document(document)
         return document
 

@@ -29,6 +29,9 @@ GrobidOption = Annotated[
         "--grobid", metavar="URL", help="A GROBID server, for a PDF's metadata and sections."
     ),
 ]
+OcrOption = Annotated[
+    bool, typer.Option("--ocr", help="Read scans, and tables that are pictures. Needs Tesseract.")
+]
 JobsOption = Annotated[
     int | None,
     typer.Option(

@@ -51,9 +51,10 @@ class PaperFiles:
     def source(self, record: PaperRecord) -> tuple[Path, Document]:
         """Of any format, read again."""
         pdf = self.pdf(record)
+        ocr = any(result.evidence and result.evidence.ocr for result in record.results)
         for path in [pdf] if pdf else self._named(record):
             try:
-                document = _read(path, path.stat().st_mtime_ns)
+                document = _read(path, path.stat().st_mtime_ns, ocr)
             except (KgError, OSError, ValueError):
                 continue
             if document.paper.sha256 == record.paper.sha256:
@@ -99,7 +100,7 @@ def _digest(path: Path, size: int, changed: int) -> str | None:
 
 
 @lru_cache(maxsize=8)
-def _read(path: Path, changed: int) -> Document:
+def _read(path: Path, changed: int, ocr: bool) -> Document:
     from kg.extract.readers import read_document
 
-    return read_document(path)
+    return read_document(path, ocr=ocr)

@@ -50,7 +50,7 @@ class Rect:
             and self.left - margin <= other.centre <= self.right + margin
         )
 
-    def turned(self, angle: int) -> "Rect":
+    def turned(self, angle: float) -> "Rect":
         """As seen once the page is turned so that text running at `angle` reads left to right."""
         if angle % 360 == 0:
             return Rect(self.left, self.top, self.right, self.bottom)
@@ -69,7 +69,7 @@ class Rect:
         )
 
 
-def turn(x: float, y: float, angle: int) -> tuple[float, float]:
+def turn(x: float, y: float, angle: float) -> tuple[float, float]:
     """Angles are in degrees, counterclockwise as the page is displayed."""
     cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
     return x * cos - y * sin, x * sin + y * cos

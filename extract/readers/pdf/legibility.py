@@ -1,11 +1,12 @@
 """Tells a scan, or text in a garbled encoding, from a paper that merely has no results."""
 
 import re
+from collections.abc import Container
 
 from kg.extract.readers.pdf.text import TextLine
 from kg.ontology.errors import UnreadablePaperError
 
-_OCR_ADVICE = "run OCR on it first, for example with `ocrmypdf --force-ocr`"
+_OCR_ADVICE = "read it with --ocr"
 _MIN_PAGE_CHARACTERS = 200
 """A scan often carries a line or two of real text, such as a library's stamp."""
 _MIN_JUDGED_CHARACTERS = 300
@@ -18,13 +19,19 @@ _WORD = re.compile(
 )
 
 
-def check_legible(pages: list[list[TextLine]], pictured: set[int]) -> list[str]:
+def check_legible(
+    pages: list[list[TextLine]], pictured: set[int], recognized: Container[int] = ()
+) -> list[str]:
     """Raises if most pages are illegible, and returns a warning if some are.
 
     `pictured` holds the numbers of the pages that show a picture and next to no text.
     """
     texts = [" ".join(line.text for line in lines) for lines in pages]
-    garbled = [number for number, text in enumerate(texts, 1) if _is_garbled(text)]
+    garbled = [
+        number
+        for number, text in enumerate(texts, 1)
+        if number not in recognized and _is_garbled(text)
+    ]
     legible = sum(len(text) >= _MIN_PAGE_CHARACTERS for text in texts) - len(garbled)
     if len(garbled) > 2 * legible:
         raise UnreadablePaperError(
@@ -34,14 +41,31 @@ def check_legible(pages: list[list[TextLine]], pictured: set[int]) -> list[str]:
     if len(pictured) > 4 * legible:
         raise UnreadablePaperError(f"the PDF is a scan without text; {_OCR_ADVICE}")
     if not any(texts):
-        raise UnreadablePaperError(f"the PDF holds no text; if its pages show some, {_OCR_ADVICE}")
+        advice = (
+            " that OCR could find" if recognized else f"; if its pages show some, {_OCR_ADVICE}"
+        )
+        raise UnreadablePaperError(f"the PDF holds no text{advice}")
     warnings = []
     if garbled:
-        warnings.append(f"the text of {_pages(garbled)} is garbled; OCR may recover it")
+        warnings.append(f"the text of {_pages(garbled)} is garbled; --ocr may recover it")
     scanned = [number for number in sorted(pictured) if not _FIGURE.search(texts[number - 1])]
     if scanned:
-        warnings.append(f"only a picture is on {_pages(scanned)}; OCR may recover text")
+        warnings.append(f"only a picture is on {_pages(scanned)}; --ocr may recover text")
     return warnings
+
+
+def illegible_pages(pages: list[list[TextLine]], pictured: set[int]) -> list[int]:
+    """Those that OCR may read better. A page without text may have its letters as curves."""
+    texts = [" ".join(line.text for line in lines) for lines in pages]
+    return [
+        number
+        for number, text in enumerate(texts, 1)
+        if not text or _is_garbled(text) or (number in pictured and not _FIGURE.search(text))
+    ]
+
+
+def ocr_warning(pages: list[int]) -> str:
+    return f"OCR was used on {_pages(pages)}, so check the digits of the results from there"
 
 
 def has_little_text(lines: list[TextLine]) -> bool:

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pypdfium2
 from pypdfium2 import raw
@@ -15,7 +16,12 @@ from kg.extract.readers.pdf.authors import find_authors
 from kg.extract.readers.pdf.captions import may_hold_caption
 from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.interpreter import PageDrawings
-from kg.extract.readers.pdf.legibility import check_legible, has_little_text
+from kg.extract.readers.pdf.legibility import (
+    check_legible,
+    has_little_text,
+    illegible_pages,
+    ocr_warning,
+)
 from kg.extract.readers.pdf.references import read_links, read_references
 from kg.extract.readers.pdf.sections import (
     joined,
@@ -34,6 +40,9 @@ from kg.extract.readers.tables.structure import build_table
 from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Paper
 
+if TYPE_CHECKING:
+    from kg.extract.readers.ocr.pages import RecognizedPages
+
 # Without a handler, pdfminer.six's remarks on every flawed font would reach the terminal.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
 
@@ -48,16 +57,21 @@ class _Text:
     warnings: list[str] = field(default_factory=list)
 
 
-def read_pdf(path: Path | str) -> Document:
+def read_pdf(path: Path | str, *, ocr: bool = False) -> Document:
     """Raises `UnreadablePaperError`, with the cause, for a file that holds no legible PDF."""
     content = source.load_bytes(Path(path))
-    text = _read_text(content)
-    drawings = _Drawings(content)
-    findings = find_tables(drawings.read, _pages_with_tables(text.pages), len(text.pages))
+    recognized = _recognizer(content) if ocr else None
+    text = _read_text(content, recognized)
+    drawings = _Drawings(content, recognized.drawings if recognized else {})
+    findings = _find_tables(text, drawings, recognized)
     tables: list[Table] = []
     for grid in findings.grids:
         with findings.guard(f"{grid.label} on page {grid.page}"):
             tables.append(build_table(grid))
+    areas = recognized.areas if recognized else []
+    if recognized and areas:
+        tables = list(map(recognized.as_displayed, tables))
+        text.warnings.append(ocr_warning(sorted({page for page, _ in areas})))
     paper = _describe(text, drawings, findings)
     passages = split_passages(_running_text(text.pages, findings))
     front_matter = replace(passages[0])
@@ -84,7 +98,26 @@ def read_pdf(path: Path | str) -> Document:
         references=tuple(cited),
         links=tuple(read_links(passages, abstract)),
         warnings=(*text.warnings, *findings.warnings),
+        recognized=tuple(areas),
     )
+
+
+def _recognizer(content: bytes) -> "RecognizedPages":
+    from kg.extract.readers.ocr.pages import RecognizedPages  # SciPy is slow to import.
+
+    return RecognizedPages(content)
+
+
+def _find_tables(
+    text: _Text, drawings: "_Drawings", recognized: "RecognizedPages | None"
+) -> Findings:
+    pages = list(_pages_with_tables(text.pages))
+    findings = find_tables(drawings.read, pages, len(text.pages))
+    if recognized:
+        lost = findings.lost.items()
+        if sum(recognized.read_beside(n, drawings.read(n), captions) for n, captions in lost):
+            return find_tables(drawings.read, pages, len(text.pages))
+    return findings
 
 
 def _pages_with_tables(pages: list[list[TextLine]]) -> Iterator[int]:
@@ -93,7 +126,7 @@ def _pages_with_tables(pages: list[list[TextLine]]) -> Iterator[int]:
             yield number
 
 
-def _read_text(content: bytes) -> _Text:
+def _read_text(content: bytes, recognized: "RecognizedPages | None") -> _Text:
     text = _Text()
     pictured: set[int] = set()
     broken: list[int] = []
@@ -117,7 +150,11 @@ def _read_text(content: bytes) -> _Text:
     if len(broken) == len(text.pages):
         raise UnreadablePaperError("the PDF is damaged: none of its pages can be read")
     text.warnings += [f"page {number} is damaged and was left out" for number in broken]
-    text.warnings += check_legible(text.pages, pictured)
+    for number in illegible_pages(text.pages, pictured) if recognized else ():
+        if recognized and number not in broken:
+            text.pages[number - 1] = recognized.read_page(number)
+            pictured.discard(number)
+    text.warnings += check_legible(text.pages, pictured, recognized.drawings if recognized else ())
     return text
 
 
@@ -139,11 +176,13 @@ def _is_pictured(page: pypdfium2.PdfPage) -> bool:
 class _Drawings:
     """Opens the file with pdfminer.six when first asked."""
 
-    def __init__(self, content: bytes) -> None:
-        self._content = content
+    def __init__(self, content: bytes, recognized: dict[int, Drawing]) -> None:
+        self._content, self._recognized = content, recognized
         self._pages: PageDrawings | None = None
 
     def read(self, number: int) -> Drawing:
+        if number in self._recognized:
+            return self._recognized[number]
         if self._pages is None:
             self._pages = self._open()
         return self._pages.read(number)

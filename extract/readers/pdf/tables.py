@@ -32,6 +32,8 @@ class Findings:
     occupied: dict[int, list[Rect]] = field(default_factory=dict)
     """By page, where tables and their captions stand, which is not running text."""
     warnings: list[str] = field(default_factory=list)
+    lost: dict[int, list[Rect]] = field(default_factory=dict)
+    """By page, the captions whose tables were not found."""
 
     @contextmanager
     def guard(self, what: str) -> Iterator[None]:
@@ -164,9 +166,11 @@ def _warn_of_lost_tables(sheets: list[_Sheet], findings: Findings) -> None:
             doubtful = caption.label in labels and ":" not in caption.lines[0].text[:12]
             if caption.certain and not doubtful:
                 findings.occupy(sheet.layout, caption)
+                place = caption.turned(-sheet.layout.angle)
+                findings.lost.setdefault(sheet.layout.number, []).append(place)
                 findings.warnings.append(
                     f"{caption.label} on page {sheet.layout.number} has a caption, but no table "
-                    "was recovered; it may be a picture"
+                    "was recovered; it may be a picture, which needs --ocr"
                 )
 
 

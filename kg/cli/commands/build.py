@@ -28,6 +28,7 @@ def build(
     encoder: models.EncoderOption = None,
     device: models.DeviceOption = "auto",
     grobid: batch.GrobidOption = None,
+    ocr: batch.OcrOption = False,
     jobs: batch.JobsOption = None,
     scheduler: batch.SchedulerOption = None,
     time_limit: batch.TimeLimitOption = Limits.seconds,
@@ -47,7 +48,7 @@ def build(
     inputs = batch.inputs_beside(paths, report)
     with (
         Batch(
-            Settings(model, catalog, encoder, min_confidence, device),
+            Settings(model, catalog, encoder, min_confidence, device, ocr=ocr),
             jobs=jobs,
             limits=Limits(time_limit, memory_limit),
             cache=not no_cache and (cache or True),

@@ -49,6 +49,7 @@ def extract(
     encoder: models.EncoderOption = None,
     device: models.DeviceOption = "auto",
     grobid: batch.GrobidOption = None,
+    ocr: batch.OcrOption = False,
     base_iri: BaseIriOption = None,
     jobs: batch.JobsOption = None,
     scheduler: batch.SchedulerOption = None,
@@ -72,7 +73,7 @@ def extract(
     inputs = batch.inputs_beside(paths, output, report)
     with (
         Batch(
-            Settings(model, catalog, encoder, min_confidence, device),
+            Settings(model, catalog, encoder, min_confidence, device, ocr=ocr),
             jobs=jobs,
             limits=Limits(time_limit, memory_limit),
             cache=not no_cache and (cache or True),

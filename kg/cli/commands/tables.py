@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kg.cli.batch_options import OcrOption
 from kg.cli.console import report
 from kg.cli.store_options import OutputOption
 from kg.ontology.errors import UnreadablePaperError, UsageError
@@ -47,6 +48,7 @@ def tables(
         str | None,
         typer.Option(metavar="URL", help="A GROBID server, for a PDF's metadata and sections."),
     ] = None,
+    ocr: OcrOption = False,
 ) -> None:
     """Show a paper's tables as they were read."""
     from kg.extract.readers import find_papers
@@ -61,7 +63,7 @@ def tables(
     if output and output.exists() and any(output.samefile(p) for p in papers if p.exists()):
         raise UsageError(f"{output}: -o would overwrite the paper itself")
     failed: list[Path] = []
-    documents = _read(papers, grobid, failed)
+    documents = _read(papers, grobid, ocr, failed)
     # An earlier output file is kept if no paper at all can be read.
     first = next(documents, None)
     if first:
@@ -77,13 +79,13 @@ def _format_of(output: Path | None) -> TableFormat:
 
 
 def _read(
-    papers: list[Path], grobid: str | None, failed: list[Path]
+    papers: list[Path], grobid: str | None, ocr: bool, failed: list[Path]
 ) -> Iterator[tuple[Path, "Document"]]:
     from kg.extract.readers import read_document
 
     for path in papers:
         try:
-            document = read_document(path, grobid)
+            document = read_document(path, grobid, ocr=ocr)
         except UnreadablePaperError as error:
             report(f"error: {path}: {error}")
             failed.append(path)

@@ -49,6 +49,7 @@ def update(
     encoder: models.EncoderOption = None,
     device: models.DeviceOption = "auto",
     grobid: batch.GrobidOption = None,
+    ocr: batch.OcrOption = False,
     jobs: batch.JobsOption = None,
     scheduler: batch.SchedulerOption = None,
     time_limit: batch.TimeLimitOption = Limits.seconds,
@@ -80,7 +81,7 @@ def update(
                 return
             if due:
                 with Batch(
-                    Settings(model, catalog, encoder, min_confidence, device),
+                    Settings(model, catalog, encoder, min_confidence, device, ocr=ocr),
                     jobs=jobs,
                     limits=Limits(time_limit, memory_limit),
                     cache=not no_cache and (cache or True),

@@ -64,20 +64,20 @@ def test_encryption_that_needs_no_password_is_read(tmp_path):
 
 def test_a_scan_suggests_ocr(paper):
     _scan(paper)
-    with pytest.raises(UnreadablePaperError, match=r"scan without text.*OCR"):
+    with pytest.raises(UnreadablePaperError, match=r"scan without text.*--ocr"):
         paper.read()
 
 
 def test_one_scanned_page_gives_a_warning(paper):
     _with_table(paper).new_page()
     _scan(paper)
-    assert paper.read().warnings == ("only a picture is on page 2; OCR may recover text",)
+    assert paper.read().warnings == ("only a picture is on page 2; --ocr may recover text",)
 
 
 def test_garbled_text_suggests_ocr(paper):
     for _ in range(12):
         paper.line("#$&@ ^`~!Ç¾ $#Ð@& ~^!¿Ñ #&$@ Þ!^~ ¼$#& @@Ø^ !~#¶ $&Æ@")
-    with pytest.raises(UnreadablePaperError, match=r"garbled.*OCR"):
+    with pytest.raises(UnreadablePaperError, match=r"garbled.*--ocr"):
         paper.read()
 
 

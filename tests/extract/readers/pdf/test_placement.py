@@ -185,7 +185,8 @@ def test_a_caption_without_a_table_gives_a_warning(paper):
     document = read_pdf(paper.save())
     assert not document.tables
     assert document.warnings == (
-        "Table 4 on page 1 has a caption, but no table was recovered; it may be a picture",
+        "Table 4 on page 1 has a caption, but no table was recovered; it may be a picture, "
+        "which needs --ocr",
     )
 
 

@@ -1,0 +1,1 @@
+"""Pictures of pages as the glyphs and rules that the PDF reader takes."""
