@@ -14,6 +14,7 @@ from kg.ontology.ranking import RANKED_ROLES, placed
 from kg.ontology.records import LeaderboardName, PaperRecord, Split
 from kg.ontology.registry import shipped_registry
 from kg.ontology.to_rdf import paper_url
+from kg.queries.doubts import REASONS
 from kg.queries.leaderboard import RankedRow, Ranking
 from kg.queries.names import UnknownNameError
 from kg.ranking_view import score_text
@@ -77,12 +78,11 @@ def news_since(graph: KnowledgeGraph, before: Before) -> list[News]:
         best = {row.paper_iri: row for row in reversed(ranking.rows) if row.paper_iri in papers}
         for iri, row in best.items():
             places[iri].append(_place(ranking, row))
-        if change := _change_at_the_top(ranking, papers, earlier):
-            (kind, previous), top = change, ranking[0]
+        for kind, row, previous in _at_the_top(ranking, papers, earlier):
             about = News(
-                kind=kind, time=time, paper=top.paper, paper_iri=top.paper_iri, url=top.url
+                kind=kind, time=time, paper=row.paper, paper_iri=row.paper_iri, url=row.url
             )
-            place = _with_cell(graph, _place(ranking, top))
+            place = _with_cell(graph, _place(ranking, row))
             news.append(replace(about, places=(place,), previous=previous))
     news += [replace(item, places=tuple(places[iri])) for iri, item in papers.items()]
     return sorted(news, key=lambda item: list(HEADINGS).index(item.kind))
@@ -102,23 +102,34 @@ def _rankings(graph: KnowledgeGraph, touched: _Touched) -> Iterator[tuple[Rankin
             first, earlier = found[ranking.id]
             scores = scores if first.direction == ranking.direction else []
             earlier += [_earlier_place(ranking, paper, score) for paper, score in scores]
-    return (pair for pair in found.values() if pair[0].rows)
+    return iter(found.values())
 
 
-def _change_at_the_top(
+def _at_the_top(
     ranking: Ranking, changed: Mapping[str, News], earlier: Sequence[Place]
-) -> tuple[Kind, Place | None] | None:
-    """A tie leaves the first place with whoever had it."""
+) -> Iterator[tuple[Kind, RankedRow, Place | None]]:
+    """A tie leaves the first place with whoever had it, and a doubtful result never takes it."""
+    if not ranking.rows:
+        return
+    top, sign = ranking[0], -1 if ranking.direction == "lower" else 1
+    known = {(place.paper_iri, place.score) for place in earlier}
+    doubted = {(row.paper_iri, row.printed) for row in ranking.to_be_checked}
     kept = next((row for row in ranking if row.paper_iri not in changed), None)
-    rivals = [*([_place(ranking, kept)] if kept else []), *earlier]
-    if not rivals:
-        return "ranking", None
-    if ranking.direction is None:
-        return None
-    previous = (max if ranking.direction == "higher" else min)(rivals, key=lambda p: p.value)
-    top = ranking[0]
+    rivals = [_place(ranking, kept)] if kept else []
+    rivals += [place for place in earlier if (place.paper_iri, place.score) not in doubted]
+    previous = max(rivals, key=lambda place: sign * place.value, default=None)
+    if previous is None:
+        yield "ranking", top, None
+    if previous is None or ranking.direction is None:
+        return
     is_same = (top.paper_iri, top.printed) == (previous.paper_iri, previous.score)
-    return None if is_same or float(top.value) == previous.value else ("first", previous)
+    if not is_same and float(top.value) != previous.value:
+        yield "first", top, previous
+    for row in ranking.to_be_checked:
+        is_new = row.paper_iri in changed and (row.paper_iri, row.printed) not in known
+        if is_new and sign * row.value > sign * top.value:
+            yield "doubt", row, None
+            return
 
 
 def _named(ranking: Ranking) -> dict[str, str]:
@@ -131,7 +142,12 @@ def _named(ranking: Ranking) -> dict[str, str]:
 def _place(ranking: Ranking, row: RankedRow) -> Place:
     copied = ("rank", "model", "paper", "paper_iri", "score_iri", "confidence", "page", "table")
     fields = {**_named(ranking), **{name: getattr(row, name) for name in copied}}
-    return Place(**fields, value=float(row.value), score=score_text(row))
+    return Place(
+        **fields,
+        value=float(row.value),
+        score=score_text(row),
+        doubt=row.doubt and REASONS[row.doubt],
+    )
 
 
 def _earlier_place(ranking: Ranking, paper: News, score: EarlierScore) -> Place:

@@ -6,10 +6,11 @@ from typing import Literal
 
 from kg.ontology.plural import counted
 
-Kind = Literal["first", "ranking", "paper", "version"]
+Kind = Literal["first", "doubt", "ranking", "paper", "version"]
 
 HEADINGS: dict[Kind, str] = {
     "first": "New first place",
+    "doubt": "To be checked",
     "ranking": "New ranking",
     "paper": "New paper",
     "version": "New version",
@@ -38,6 +39,7 @@ class Place:
     table: str | None = None
     row: str | None = None
     column: str | None = None
+    doubt: str | None = None
 
     @property
     def ranking(self) -> str:
@@ -55,6 +57,7 @@ class Place:
             self.row and f'row "{self.row}"',
             self.column and f'column "{self.column}"',
             self.confidence is not None and f"confidence {self.confidence:.2f}",
+            self.doubt,
         )
         return ", ".join(str(part) for part in parts if part)
 
@@ -79,7 +82,7 @@ class News:
         if self.kind in ("paper", "version"):
             return f"{HEADINGS[self.kind]}: {self.paper}"
         top = self.places[0]
-        if self.kind == "first":
+        if self.kind in ("first", "doubt"):
             return f"{HEADINGS[self.kind]} on {top.ranking}: {top.entrant}"
         return f"{HEADINGS[self.kind]}: {top.ranking}{f', led by {top.entrant}' * bool(top.rank)}"
 

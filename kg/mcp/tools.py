@@ -8,12 +8,16 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import Image
 from pydantic import Field
 
-from kg.mcp.answers import answer, citation, cited, score
+from kg.mcp.answers import answer, citation, cited, confidence, score
 from kg.ontology.errors import KgError
 from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.registry import name_key
 from kg.ontology.sparql import query_form
 from kg.ontology.to_rdf import paper_url
+from kg.queries.comparisons import Cell
+from kg.queries.doubts import REASONS
+from kg.queries.leaderboard import RankedRow
+from kg.ranking_view import score_text
 from kg.review.pictures import evidence_picture
 from kg.review.scores import StoredPaper
 from kg.web.search import SearchQuery
@@ -21,10 +25,12 @@ from kg.web.site import Site
 from kg.web.sparql.runner import Query
 
 MAX_ROWS = 200
+MAX_DOUBTED = 3
 
 Limit = Annotated[int, Field(ge=1, le=MAX_ROWS, description="How many rows at most.")]
 Offset = Annotated[int, Field(ge=0, description="How many rows to pass over.")]
 Name = Annotated[str, Field(max_length=1_000)]
+Names = Annotated[tuple[Name, ...], Field(max_length=50)]
 Conditions = Annotated[
     dict[str, str] | None, Field(description='Such as {"shots": "5"} or {"ensemble": "no"}.')
 ]
@@ -72,7 +78,8 @@ class Tools:
     ) -> str:
         """Rank the models on a dataset, the best first, each with its citation and confidence.
 
-        Names match loosely. Without a metric, it takes the one that most papers report."""
+        Names match loosely. Without a metric, it takes the one that most papers report. Doubtful
+        results have no rank, and the best of them are under `to_be_checked`."""
         ranking = self._graph.leaderboard(
             dataset,
             task=task,
@@ -91,11 +98,46 @@ class Tools:
             "left_out": ranking.left_out,
             "other_metrics": list(dict.fromkeys(name.metric for name in ranking.alternatives)),
             "related_datasets": ranking.siblings,
+            "to_be_checked": [self._cited(row) for row in ranking.to_be_checked[:MAX_DOUBTED]],
         }
+        rows = [{"rank": row.rank, **self._cited(row)} for row in ranking.rows[offset:][:limit]]
+        return answer(about, "rows", rows)
+
+    def compare(
+        self,
+        datasets: Names = (),
+        papers: Annotated[Names, Field(description="Ids, arXiv ids, DOIs or titles.")] = (),
+        models: Names = (),
+        metrics: Names = (),
+        conditions: Conditions = None,
+        baselines: Annotated[bool, Field(description="Also what papers only quote.")] = False,
+        limit: Limit = 15,
+        offset: Offset = 0,
+    ) -> str:
+        """Compare methods on several benchmarks at once, grouped by equal setting.
+
+        Without datasets, it takes those that the papers or models share. Scores compete only
+        within one setting, and `best` marks the best there."""
+        table = self._graph.compare(
+            datasets,
+            papers=[self._site.paper(paper).iri for paper in papers],
+            models=models,
+            metrics=metrics,
+            conditions=conditions,
+            baselines=baselines,
+        )
+        labels = [f"{column.dataset}, {column.metric}" for column in table.columns]
+        lines = [(group, row) for group in table.groups for row in group.rows]
         rows = [
-            {"rank": row.rank, **score(row, self._id(row.score_iri)), "citation": citation(row)}
-            for row in ranking.rows[offset : offset + limit]
+            {
+                "model": table.row_label(row),
+                "setting": group.label,
+                **self._cells({a: cell for a, cell in zip(labels, row.cells, strict=True) if cell}),
+            }
+            for group, row in lines[offset:][:limit]
         ]
+        lower = [a for a, c in zip(labels, table.columns, strict=True) if c.direction == "lower"]
+        about = {"lower_is_better": lower, "total": len(lines), "left_out": table.left_out}
         return answer(about, "rows", rows)
 
     def paper_results(
@@ -175,6 +217,32 @@ class Tools:
             )
         more = f"there are more than {limit} rows" if len(rows) > limit else None
         return answer({"more": more}, "rows", rows[:limit])
+
+    def _cited(self, row: RankedRow) -> dict[str, Any]:
+        return {
+            **score(row, self._id(row.score_iri)),
+            "citation": citation(row),
+            "doubt": row.doubt and REASONS[row.doubt],
+            "other_papers_say": [
+                f"{other.printed} in {cited(other.paper)}" for other in row.disagreements[:3]
+            ],
+        }
+
+    def _cells(self, cells: dict[str, Cell]) -> dict[str, Any]:
+        """A row's scores mostly stand in one table, so that is cited once."""
+        places = list(dict.fromkeys(citation(cell.result) for cell in cells.values()))
+        scores = {
+            label: {
+                "score": score_text(cell.result),
+                "best": cell.is_best or None,
+                "confidence": confidence(cell.result),
+                "doubt": cell.doubt,
+                "citation": places.index(citation(cell.result)) + 1 if len(places) > 1 else None,
+                "id": self._id(cell.result.score_iri),
+            }
+            for label, cell in cells.items()
+        }
+        return {"scores": scores, "citations": dict(enumerate(places, 1))}
 
     def _id(self, iri: str) -> str:
         return iri.removeprefix(self._graph.iris.base)

@@ -26,7 +26,7 @@ def atom_feed(
     SubElement(feed, "link", rel="self", href=feed_url)
     SubElement(feed, "link", rel="alternate", href=page_url)
     for item in news:
-        score = item.places[0].score_iri if item.kind in ("first", "ranking") else None
+        score = item.places[0].score_iri if item.kind not in ("paper", "version") else None
         about = score or item.paper_iri
         entry = SubElement(feed, "entry")
         _texts(

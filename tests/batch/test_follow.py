@@ -168,6 +168,17 @@ def test_a_new_version_is_first_only_if_the_top_changes(follow, update):
     assert [record.source for record in stored()] == ["papers/a.tex", "papers/b.tex"]
 
 
+def test_a_doubtful_leader_is_no_first_place(follow, update):
+    paper(Path("papers/a.tex"), score="80.0")
+    follow("papers")
+    update()
+    paper(Path("papers/b.tex"), score="1333")
+    doubt, *rest = update()[1]
+    assert (doubt["places"][0]["doubt"], kinds(rest)) == ("outside the metric's range", ["paper"])
+    paper(Path("papers/b.tex"), score="1333", rows=2)
+    assert kinds(update()[1]) == ["version"]
+
+
 @pytest.mark.parametrize("order", [("acl", "arxiv"), ("arxiv", "acl")])
 def test_one_paper_from_two_sources_keeps_its_corrections(services, order, follow, update, run):
     services.publish(1, "80.0")

@@ -15,15 +15,18 @@ from kg.mcp.answers import MAX_ANSWER_CHARACTERS
 from kg.mcp.server import create_server
 from kg.web.options import Options
 from kg.web.site import Site
-from tests.made_up import library, quads, record, result, store_of
+from tests.made_up import library, pruning_papers, quads, record, result, store_of
 from tests.reviewing import lantern
 
 
 @pytest.fixture(scope="module")
 def graph(tmp_path_factory):
     crowd = [result(f"Model {n} {'x' * 900}", f"{n}.5", dataset="Crowded") for n in range(40)]
+    crowd.append(result("Misread", "1333", dataset="Crowded"))
     location = tmp_path_factory.mktemp("mcp") / "store"
-    with store_of(*library(), lantern(), record(7, *crowd), location=location) as opened:
+    with store_of(
+        *library(), lantern(), record(7, *crowd), *pruning_papers(), location=location
+    ) as opened:
         yield opened
 
 
@@ -77,6 +80,20 @@ def test_a_papers_results(call):
     assert (first["score"], first["page"], first["confidence"]) == ("101.2", 3, 0.9)
     assert "no PDF" in call("evidence", id=first["id"])["no_picture"]
     assert call("paper_results", paper="2001.00005")["results"][0]["confidence"] == "imported"
+
+
+def test_a_comparison(call):
+    rows = call("compare", datasets=["HellaSwag", "PIQA"], conditions={"ratio": "25%"})["rows"]
+    best = next(row for row in rows if row["model"] == "Clipper" and "2" in row["setting"][:8])
+    cell = best["scores"]["HellaSwag, Accuracy"]
+    assert (cell["score"], cell["best"], cell["confidence"]) == ("62.4", True, 0.9)
+    assert best["citations"]["1"].endswith("Table 1, p. 1")
+
+
+def test_a_doubtful_result_stands_apart(call):
+    found = call("ranking", dataset="Crowded", limit=1)
+    assert [row["doubt"] for row in found["to_be_checked"]] == ["outside the metric's range"]
+    assert found["rows"][0]["score"] == "39.5"
 
 
 def test_a_long_answer_is_cut_and_says_so(call):
