@@ -29,7 +29,7 @@ _LABEL = r"[^\t#\n]+#[^\t#\n]+#[^\t\n]+#"
 _SIGNS = (
     ("jsonld", r'\A\s*(?:\[\s*)?\{\s*"@'),
     ("jsonl", r'\A\s*\{[^\n]*"source"\s*:|\A[\s\[]*\{\s*"format_version"'),
-    ("lm-eval", r'\A\s*\{\s*"(?:results|config\w*|chat_template)"\s*:'),
+    ("lm-eval", r'\A\s*\{[\s\S]*?"(?:results|configs|n-shot|group_subtasks)"\s*:\s*\{'),
     ("pwc", r"\A\s*(?:\[\s*[{\]]|\{)"),
     ("annotations", rf"^[^\t#\n]+(?:\t|\.pdf[,;]){_LABEL}|^{_LABEL}[^\t\n]*\t[^\t#\n]+\.pdf$"),
     ("rdfxml", r"\A\s*<(?:\?xml|rdf:RDF)"),

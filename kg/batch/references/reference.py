@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -64,7 +65,7 @@ def as_described(read: Paper, description: Paper | None) -> Paper:
 
 
 def _plain(text: str) -> str:
-    return " ".join(html.unescape(_MARKUP.sub("", text)).split())
+    return " ".join(unicodedata.normalize("NFC", html.unescape(_MARKUP.sub("", text))).split())
 
 
 def _date(text: str) -> str | None:
