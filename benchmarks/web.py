@@ -34,12 +34,13 @@ SAMPLE = Path(__file__).parent.parent / "samples" / "papers" / "lantern-reader.p
 
 
 def _leaderboard(n: int) -> str:
-    name = LeaderboardName("Task 0", f"Set 0-{n % 25}", "F1")
+    name = LeaderboardName("Task 0", f"Set 0-{n % 12}", "F1")
     return Iris().leaderboard(name).removeprefix(Iris().base)
 
 
+# The size differs, so that no search is answered from the server's memory.
 PAGES: dict[str, Callable[[int], str]] = {
-    "A search for one dataset": lambda n: f"?q=set+0-{n % 25}+f1",
+    "A search for one dataset": lambda n: f"?q=set+0-{n % 12}+f1&size={30 + n}",
     "A search that all papers fit": lambda n: (
         f"?q=made-up+paper&year={2015 + n % 10}&size={30 + n}"
     ),

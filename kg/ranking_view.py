@@ -33,7 +33,7 @@ def write_ranking(ranking: Ranking, format: RowFormat, output: IO[str], filters:
             row["disagreements"] = [other["score_iri"] for other in row["disagreements"]]
         write_rows(rows, COLUMNS, format, output)
         return
-    rows = [_shown(row) for row in (*ranking.rows, *ranking.to_be_checked)]
+    rows = [_shown(row, ranking) for row in (*ranking.rows, *ranking.to_be_checked)]
     columns = [name for name in _SHOWN if name in _ALWAYS_SHOWN or any(r[name] for r in rows)]
     write_rows(rows, columns, format, output, title=title(ranking, filters))
 
@@ -76,7 +76,11 @@ def score_text(row: PrintedScore) -> str:
     return text + (f" ± {row.spread:f}" if row.spread else "")
 
 
-def _shown(row: RankedRow) -> dict[str, Any]:
+def _lacks_split(row: RankedRow, ranking: Ranking) -> bool:
+    return row.split is None and not (row.imported_from or ranking.has_one_split)
+
+
+def _shown(row: RankedRow, ranking: Ranking) -> dict[str, Any]:
     others = ", ".join(f"{other.value:f}" for other in row.disagreements[:MAX_NAMED])
     marks = [
         row.doubt and f"to be checked: {REASONS[row.doubt]}",
@@ -85,7 +89,7 @@ def _shown(row: RankedRow) -> dict[str, Any]:
             for name, value in row.conditions.items()
         ),
         row.role if row.role != "own" else None,
-        "split?" if row.split is None and not row.imported_from else None,
+        "split?" if _lacks_split(row, ranking) else None,
         f"printed {row.printed}" if row.rescaled else None,
         row.unit if row.unit != "%" else None,
         "reviewed" if row.reviewed else None,
@@ -113,7 +117,7 @@ def notes(ranking: Ranking) -> Iterator[str]:
         yield f"To be checked, so unranked (kg review): {counted(doubtful, 'result')}."
     if ranking.direction is None and ranking.rows:
         yield f"Not ranked, since it is unknown which way {ranking.metric} is better (--direction)."
-    if any(row.split is None and not row.imported_from for row in ranking):
+    if any(_lacks_split(row, ranking) for row in ranking):
         yield "split?: the paper does not say on which split it measured."
     if counts := [
         f"{n} {_LEFT_OUT[key]}" for key, n in ranking.left_out.items() if key in _LEFT_OUT

@@ -13,6 +13,7 @@ import threading
 import weakref
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from io import BytesIO
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,10 +30,12 @@ from kg.ontology.terms import Triple, from_oxigraph, nquads, triple_from_oxigrap
 INDEX_FILE = "index.sqlite"
 PATIENCE_SECONDS = 30.0
 WATCH_SECONDS = 0.05
-MAX_UNFLUSHED_CHARACTERS = 10_000_000
+# Each flush and each bulk load leaves a file for each of the database's indexes, and every second
+# file has up to 512 MB of that index rewritten. So both must be seldom, as far as memory allows.
+MAX_UNFLUSHED_CHARACTERS = 100_000_000
 """Of updates. Until a flush, the database keeps all that they wrote in memory and in its log."""
-MIN_BULK_TRIPLES = 5_000
-"""Fewer go through the log, since a bulk load leaves a file for each index of the database."""
+MIN_BULK_TRIPLES = 150_000
+"""Fewer go through the log."""
 READ_ONLY = "the store is read-only; get write access to all of its folder, or work on a copy"
 
 _OXIGRAPHS_ERRORS = (OSError, RuntimeError, FileNotFoundError, PermissionError)
@@ -116,7 +119,7 @@ class EmbeddedStore:
                 changes, additions = changes[len(additions) :], []
             # Either way is one transaction, but N-Quads parse in far less time and memory.
             if len(additions) == len(changes):
-                self._unflushed += len(lines := _nquads(additions))
+                self._unflushed += (lines := _nquads(additions)).getbuffer().nbytes
                 database.load(lines, pyoxigraph.RdfFormat.N_QUADS)
             elif update := ";\n".join(step for c in changes for step in update_operations(c)):
                 self._unflushed += len(update)
@@ -287,8 +290,11 @@ def _only_adds(change: Change) -> bool:
     return isinstance(change, Patch) and not change.remove
 
 
-def _nquads(patches: Sequence[Patch]) -> bytes:
-    return b"".join(nquads(patch.add, patch.graph).encode() for patch in patches)
+def _nquads(patches: Sequence[Patch]) -> BytesIO:
+    lines = BytesIO()
+    lines.writelines(nquads(patch.add, patch.graph).encode() for patch in patches)
+    lines.seek(0)
+    return lines
 
 
 def _opening(home: Path) -> str:

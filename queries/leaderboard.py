@@ -118,6 +118,8 @@ class Ranking:
     """Always None, since the index is built only from whole answers."""
     id: str | None = None
     """As the `ranking` of its results."""
+    has_one_split: bool = False
+    """Whether the dataset has no other, so that an unstated split is in no doubt."""
     to_be_checked: list[RankedRow] = field(default_factory=list)
     """The doubtful results, which stand below the ranking until they are accepted."""
 
@@ -239,6 +241,7 @@ def ranked(board: Board, scores: Sequence[Scored], selection: Selection) -> Rank
     return Ranking(
         **board.name._asdict(),
         id=f"{data}/{split}/{measure}",
+        has_one_split=board.has_one_split,
         iri=board.ranking,
         direction=direction,
         split=split,

@@ -8,20 +8,22 @@ from pathlib import Path
 
 from benchmarks.graph.records import made_up
 from kg.graph import open_store
+from kg.loaders import embedded
 from kg.loaders.embedded import INDEX_FILE
 from kg.ontology.namespaces import PROV
 from kg.review.queue import review_queue
 
 KILLS = 20
 PAPERS = range(0, 8 * 20, 20)
-RESULTS = 160
-"""Enough for each paper to be loaded in bulk."""
+RESULTS = 60
 
 
 def work(folder: Path) -> None:
     """Stores the papers that are missing, after whatever repair is needed."""
     with open_store(folder) as graph:
         for number in PAPERS:
+            # Every other one is loaded in bulk, as a large group of papers would be.
+            embedded.MIN_BULK_TRIPLES = 1 if number % 40 else 1 << 30
             graph.add(made_up(number, RESULTS))
 
 

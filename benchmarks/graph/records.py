@@ -16,7 +16,7 @@ ROWS_PER_LEADERBOARD = 40
 @dataclass(frozen=True)
 class Sizes:
     papers: int = 4_000
-    results_per_paper: int = 50
+    results_per_paper: int = 25
     imported_rows: int = 200_000
     real_results: int = 30_000
 

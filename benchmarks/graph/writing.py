@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import pyoxigraph
 
@@ -24,7 +24,6 @@ from kg.storage.papers import Arrival, in_writes
 from kg.storage.prepared import prepare
 
 VERDICTS = 7
-PROBED_PAPERS = 400
 
 _STORE_EACH = """import sys, kg
 from kg.ontology.record_json import record_from_json
@@ -113,33 +112,26 @@ def share_of_a_build(scratch: Path, papers: Path) -> None:
 
 
 def growth(folder: Path, sizes: Sizes) -> None:
-    """Leaves the store behind. Compaction comes in bursts, so hundreds of papers are averaged."""
-    costs, peaks = [], []
+    """Leaves the store behind. Compaction comes in bursts, so a fifth of the run is averaged."""
     shipped_registry()
+    papers = (made_up(number, sizes.results_per_paper) for number in range(sizes.papers))
+    costs, peaks, start, stored = [], {}, cpu_seconds(), 0
     with open_store(folder) as graph:
-        for first in range(0, sizes.papers, PROBED_PAPERS):
-            papers = (
-                made_up(n, sizes.results_per_paper) for n in range(first, first + PROBED_PAPERS)
-            )
-            start, preparing = cpu_seconds(), 0.0
-            batches = in_writes(prepared(papers))
-            while True:
-                began = time.thread_time()
-                batch = next(batches, None)
-                preparing += time.thread_time() - began
-                if batch is None:
-                    break
-                graph.papers.add(batch)
-            results = PROBED_PAPERS * sizes.results_per_paper
-            costs.append((cpu_seconds() - start - preparing) / results * 1000)
-            peaks.append(peak_megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss))
-    last = f"{PROBED_PAPERS} of {sizes.papers:,} papers against the first"
-    show(f"Time a result, the last {last}", costs[-1], costs[0], "ms")
-    print("  for each 400 papers:", " ".join(f"{cost:.2f}" for cost in costs))
-    show(
-        f"The writer's peak memory, {sizes.papers:,} papers against 400", peaks[-1], peaks[0], "MB"
-    )
-    print("  for each 400 papers:", " ".join(f"{peak:.0f}" for peak in peaks))
+        batches = in_writes(prepared(papers))
+        while stored < sizes.papers:
+            began = time.thread_time()
+            batch = next(batches)
+            start += time.thread_time() - began  # That is the workers' part.
+            graph.papers.add(batch)
+            spent, start, stored = cpu_seconds() - start, cpu_seconds(), stored + len(batch)
+            costs.append(spent / (len(batch) * sizes.results_per_paper) * 1000)
+            peaks[stored] = peak_megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+    fifth = max(len(costs) // 5, 1)
+    last = f"the last fifth of {sizes.papers:,} papers against the first"
+    show(f"Time a result, {last}", mean(costs[-fifth:]), mean(costs[:fifth]), "ms")
+    print("  for each write:", " ".join(f"{cost:.2f}" for cost in costs))
+    early = min(count for count in peaks if count >= 400)
+    show(f"Peak memory, {stored:,} papers against {early}", peaks[stored], peaks[early], "MB")
     print(f"  {size(folder) / sizes.results:,.0f} bytes for each of {sizes.results:,} results")
 
 

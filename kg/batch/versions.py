@@ -12,7 +12,7 @@ from kg.batch.references.reference import as_described
 from kg.ontology.identity import import_source, match_keys, same_paper
 from kg.ontology.records import PaperRecord
 from kg.queries.names import UnknownNameError
-from kg.storage.papers import PAPERS_PER_WRITE, RESULTS_PER_WRITE, Arrival
+from kg.storage.papers import ARRIVALS_PER_WRITE, RESULTS_PER_WRITE, Arrival
 
 if TYPE_CHECKING:
     from kg.graph import KnowledgeGraph
@@ -65,7 +65,7 @@ class Versions:
             self._taken += bool(record)
         if (
             not self._held_keys
-            or len(self._held) >= min(self._taken // HELD_SHARE, PAPERS_PER_WRITE)
+            or len(self._held) >= min(self._taken // HELD_SHARE, ARRIVALS_PER_WRITE)
             or sum(len(o.record.results) for o in self._held if o.record) >= RESULTS_PER_WRITE
             or time.monotonic() >= self._held_since + MAX_HELD_SECONDS
         ):

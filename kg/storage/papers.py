@@ -23,9 +23,10 @@ from kg.queries.index import Index, papers
 from kg.storage.keeper import Keeper, Write
 from kg.storage.prepared import Prepared, now, written
 
-RESULTS_PER_WRITE = 4000
-PAPERS_PER_WRITE = 200
-"""A write is held in memory, so its size is bounded."""
+RESULTS_PER_WRITE = 12_000
+ARRIVALS_PER_WRITE = 1_000
+PAPERS_PER_WRITE = 50
+"""Of those that are rewritten or removed. A write is held in memory, so its size is bounded."""
 
 T = TypeVar("T")
 Combine = Callable[[URIRef, PaperRecord | None, PaperRecord], PaperRecord]
@@ -49,7 +50,7 @@ def in_writes(arrivals: Iterable[Arrival]) -> Iterator[list[Arrival]]:
     for arrival in arrivals:
         batch.append(arrival)
         results += len(arrival.record.results)
-        if results >= RESULTS_PER_WRITE or len(batch) == PAPERS_PER_WRITE:
+        if results >= RESULTS_PER_WRITE or len(batch) == ARRIVALS_PER_WRITE:
             yield batch
             batch, results = [], 0
     if batch:
