@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from zlib import crc32
 
 from kg.ontology.records import Box, Paper
 
@@ -40,6 +41,10 @@ class Cell:
     page: int | None = None
     box: Box | None = None
 
+    @property
+    def is_number(self) -> bool:
+        return self.value is not None and not self.is_header
+
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Table:
@@ -58,6 +63,12 @@ class Table:
     """The sentences that refer to the table."""
     section: str = ""
     """The heading of the section that first refers to it, or else holds it."""
+
+    @property
+    def digest(self) -> str:
+        """Of its numbers, in their order."""
+        printed = " ".join(cell.text for cell in self.cells if cell.is_number)
+        return f"{crc32(printed.encode(errors='replace')):08x}"
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from kg.extract.assembly import record
 from kg.extract.assembly.cells import table_results
 from kg.extract.assembly.listing import Catalogue, Lister
+from kg.extract.assembly.readings import reading_of
 from kg.extract.assembly.statements import stated_results
 from kg.extract.document import Document
 from kg.extract.interpretation.choosing.chooser import Interpreted
@@ -69,13 +70,13 @@ class Extractor:
             self._settings.min_confidence,
         )
         lister = Lister(interpreted, decisions, knowledge, catalogue)
-        results, shown, shortfalls = self._in_tables(
-            document, map(lister.listed, interpreted.tables)
-        )
+        tables = list(map(lister.listed, interpreted.tables))
+        results, shown, shortfalls = self._in_tables(document, tables)
         stated = stated_scores(interpreted.proposal.paper)
         in_text = stated_results(stated, results, decisions.boards, knowledge, catalogue)
         results += [result for result in in_text if (result.confidence or 0) >= max(least, LIKELY)]
-        results = record.without_repeats(results)
+        printed, results = results, record.without_repeats(results)
+        readings = (reading_of(document.tables[x.table], x) for x in tables)
         # A leaderboard without a score needs even odds, unless the user asks for less than usual.
         for_boards = least if least < DEFAULT_MIN_CONFIDENCE else max(least, LIKELY)
         competed = {n: chance for n, chance in decisions.boards.items() if chance >= for_boards}
@@ -88,6 +89,7 @@ class Extractor:
             results=tuple(results),
             catalog=record.catalog_entries([*results, *boards], shown, self._by_name),
             run=self._run,
+            tables=record.with_repeats(readings, printed, results),
         )
 
     def _in_tables(

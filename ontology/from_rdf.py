@@ -11,7 +11,7 @@ from kg.ontology.errors import KgError
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import DCTERMS, FABIO, KG, PRISM, PROV, RDFS
 from kg.ontology.parts import Part, entry_order
-from kg.ontology.record_json import restore
+from kg.ontology.record_json import read_tables, restore
 from kg.ontology.records import (
     Box,
     CatalogEntry,
@@ -95,6 +95,7 @@ def _part(nodes: Nodes, node: URIRef, paper: URIRef, entries: EntryReader, iris:
         ),
         run=run
         and Run(software=nodes.value(run, KG.software), model=nodes.value(run, KG.modelDigest)),
+        tables=read_tables(nodes.value(node, KG.tableReadings)),
     )
     time = _optional(datetime.fromisoformat, nodes.value(run, PROV.endedAtTime))
     changes = nodes.value(node, KG.asReceived)

@@ -9,13 +9,13 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from kg.ontology.errors import KgError
-from kg.ontology.records import FORMAT_VERSION, Paper, PaperRecord, Result, Run
+from kg.ontology.records import FORMAT_VERSION, Paper, PaperRecord, Result, Run, TableReading
 from kg.ontology.terms import decimal_text
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
-_LISTS = ("leaderboards", "results", "catalog", "links")
+_LISTS = ("leaderboards", "results", "catalog", "links", "tables")
 
 
 @cache
@@ -55,6 +55,21 @@ def packed(record: PaperRecord) -> bytes:
 
 def unpacked(data: bytes) -> PaperRecord:
     return _adapter().validate_json(data)
+
+
+@cache
+def _tables_adapter() -> "TypeAdapter[tuple[TableReading, ...]]":
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(tuple[TableReading, ...])
+
+
+def tables_text(tables: tuple[TableReading, ...]) -> str | None:
+    return _tables_adapter().dump_json(tables, exclude_defaults=True).decode() if tables else None
+
+
+def read_tables(text: str | None) -> tuple[TableReading, ...]:
+    return _tables_adapter().validate_json(text) if text else ()
 
 
 def check_numbers(record: PaperRecord) -> PaperRecord:

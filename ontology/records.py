@@ -15,6 +15,8 @@ Role = Literal["own", "ablation", "evaluated", "baseline"]
 Kind = Literal["measured", "aggregate", "difference"]
 Split = Literal["test", "dev", "train"]
 Direction = Literal["higher", "lower"]
+TableKind = Literal["main", "ablation", "none"]
+Axis = Literal["row", "column"]
 MetricKind = Literal["quality", "size", "speed"]
 Origin = Literal["discovered", "imported", "model", "user", "correction"]
 Box = tuple[float, float, float, float]
@@ -152,6 +154,58 @@ def amended(result: Result, **changes: Any) -> Result:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SeriesReading:
+    """What some cells of a table, mostly a column, seem to measure."""
+
+    benchmark: str | None = None
+    subset: str | None = None
+    split: Split | None = None
+    metric: str | None = None
+    protocol: str | None = None
+    task: str | None = None
+    kind: Kind = "measured"
+    unit: str | None = None
+    conditions: dict[str, str] = field(default_factory=dict)
+    confidence: float = 0.0
+    runner_up: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EntrantReading:
+    """Whose some cells of a table, mostly a row, seem to be."""
+
+    model: str | None = None
+    role: Role = "baseline"
+    citation: str | None = None
+    conditions: dict[str, str] = field(default_factory=dict)
+    confidence: float = 0.0
+    runner_up: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableReading:
+    """How a table was interpreted, also where that gave no result."""
+
+    label: str
+    page: int | None = None
+    kind: TableKind = "main"
+    models_in: Axis = "row"
+    checked: bool = False
+    """Whether a curator has accepted it as a whole."""
+    numbers: int = 0
+    scores: int = 0
+    """How many of the numbers seem to be scores."""
+    repeats: int = 0
+    """How many are results only in another table, which prints them too."""
+    digest: str = ""
+    """Of the numbers, since `cells` means nothing once they are read differently."""
+    series: tuple[SeriesReading, ...] = ()
+    entrants: tuple[EntrantReading, ...] = ()
+    cells: str = ""
+    """For each number in turn, the places of its series and its entrant: `0.0 1.0 0.1 1.1`."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Link:
     """The same thing in another graph."""
 
@@ -182,6 +236,7 @@ class PaperRecord:
     """The entries of the leaderboards named above, so that a store needs no model."""
     links: tuple[Link, ...] = ()
     run: Run | None = None
+    tables: tuple[TableReading, ...] = ()
 
     def to_json(self) -> str:
         """One line of JSON."""

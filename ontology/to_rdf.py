@@ -15,6 +15,7 @@ from kg.ontology.identity import import_source, match_keys, shared_citation
 from kg.ontology.iris import Iris, slug
 from kg.ontology.namespaces import KINDS, ROLES, SPLITS, XSD, Node
 from kg.ontology.parts import Part
+from kg.ontology.record_json import tables_text
 from kg.ontology.records import Box, Evidence, LeaderboardName, Listing, Paper, PaperRecord, Result
 from kg.ontology.terms import Line, digest, is_iri, join_items, lines_about, node, value_text
 
@@ -84,6 +85,7 @@ class PaperGraph:
             KG.warnings: join_items(record.warnings, LINES),
             KG.usesEntry: [node(self._iris.entry(entry)) for entry in record.catalog],
             KG.asReceived: part.changes,
+            KG.tableReadings: tables_text(record.tables),
             PROV.wasGeneratedBy: record.run and run,
         }
         yield from lines_about(this, properties)

@@ -1,5 +1,6 @@
 """Puts a paper's results, leaderboards and catalogue entries together."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -8,7 +9,14 @@ from kg.extract.document import Table
 from kg.extract.interpretation.form import Interpretation
 from kg.extract.linking.decisions import LIKELY
 from kg.ontology.ranking import RANKED_ROLES
-from kg.ontology.records import CatalogEntry, Direction, Leaderboard, LeaderboardName, Result
+from kg.ontology.records import (
+    CatalogEntry,
+    Direction,
+    Leaderboard,
+    LeaderboardName,
+    Result,
+    TableReading,
+)
 from kg.ontology.registry.metrics import metric_direction, metric_kind
 
 _FEW = 0.5
@@ -24,6 +32,13 @@ def without_repeats(results: Iterable[Result]) -> list[Result]:
         elif _standing(result) > _standing(same[0]):
             same[:] = [result]
     return [result for same in surest.values() for result in same]
+
+
+def with_repeats(
+    readings: Iterable[TableReading], printed: Iterable[Result], kept: Iterable[Result]
+) -> tuple[TableReading, ...]:
+    repeats = Counter(map(_table, printed)) - Counter(map(_table, kept))
+    return tuple(replace(reading, repeats=repeats[reading.label]) for reading in readings)
 
 
 def _table(result: Result) -> str | None:

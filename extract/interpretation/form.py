@@ -6,8 +6,7 @@ from typing import Literal
 
 from kg.extract.interpretation.scales import Conversion
 from kg.ontology.records import Direction, Kind, Listing, Role, Split
-
-TableKind = Literal["main", "ablation", "none"]
+from kg.ontology.records import TableKind as TableKind
 
 
 @dataclass(frozen=True, kw_only=True)

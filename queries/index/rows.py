@@ -12,7 +12,7 @@ from kg.ontology.identity import match_keys, shared_citation
 from kg.ontology.iris import Iris
 from kg.ontology.parts import Part
 from kg.ontology.ranking import RANKED_ROLES
-from kg.ontology.records import CatalogEntry, LeaderboardName, Paper, Split
+from kg.ontology.records import CatalogEntry, LeaderboardName, Paper, Split, TableReading
 from kg.ontology.registry.models import read_model
 from kg.ontology.terms import digest, writable
 from kg.ontology.to_rdf import listing_text
@@ -41,6 +41,7 @@ class PaperRows:
     records: list[tuple[object, ...]] = field(default_factory=list)
     results: dict[LeaderboardName, list[tuple[object, ...]]] = field(default_factory=dict)
     """The score's key, and then the columns after `board`."""
+    tables: list[tuple[object, ...]] = field(default_factory=list)
     groups: Counter[Group] = field(default_factory=Counter)
     entries: list[CatalogEntry] = field(default_factory=list)
     additions: list[CatalogEntry] = field(default_factory=list)
@@ -80,7 +81,14 @@ def paper_rows(
             (position, record.source, *run, time, part.changes, zlib.compress(body, 1))
         )
         _add_results(rows, part, scores[position], iris)
+    rows.tables = list(map(_table_row, parts[0].stored.tables))
     return rows
+
+
+def _table_row(t: TableReading) -> tuple[object, ...]:
+    doubts = (1 - x.confidence for x in t.entrants if x.role not in RANKED_ROLES)
+    counts = (t.numbers, t.scores, t.repeats)
+    return t.label, t.page, t.kind, t.checked, *counts, max(doubts, default=0.0)
 
 
 def _add_results(rows: PaperRows, part: Part, scores: Sequence[str], iris: Iris) -> None:

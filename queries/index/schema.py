@@ -25,6 +25,12 @@ CREATE TABLE results (
 CREATE INDEX results_on_board ON results (board);
 CREATE INDEX results_by_id ON results (short_id);
 CREATE INDEX results_of_model ON results (model_key);
+-- `role_doubt` is the greatest chance that a row which is not ranked should be.
+CREATE TABLE paper_tables (
+    paper INTEGER, label TEXT, page INTEGER, kind TEXT, checked INTEGER, numbers INTEGER,
+    scores INTEGER, repeats INTEGER, role_doubt REAL
+);
+CREATE INDEX tables_of_paper ON paper_tables (paper);
 -- `paper` is empty for a correction of leaderboards.
 CREATE TABLE corrections (
     id TEXT PRIMARY KEY, number INTEGER, action TEXT, reviewer TEXT, time TEXT, summary TEXT,

@@ -89,12 +89,14 @@ class Update:
 
     def _fill(self, id: int, rows: PaperRows, *, is_new: bool) -> None:
         index = self._index
-        for table in ("paper_keys", "records", "additions") if not is_new else ():
+        for table in ("paper_keys", "records", "paper_tables", "additions") if not is_new else ():
             held = index.rows(f"DELETE FROM {table} WHERE paper = ? RETURNING 1", id)
             self._may_have_added |= table == "additions" and bool(held)
         index.each("INSERT INTO paper_keys VALUES (?, ?)", ((key, id) for key in rows.keys))
         sql = "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
         index.each(sql, ((id, *record) for record in rows.records))
+        sql = "INSERT INTO paper_tables VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        index.each(sql, ((id, *table) for table in rows.tables))
         for text in set(map(entry_text, rows.additions)):
             self._may_have_added |= not index.value("SELECT 1 FROM additions WHERE body = ?", text)
             index.rows("INSERT INTO additions VALUES (?, ?)", text, id)

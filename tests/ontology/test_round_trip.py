@@ -50,11 +50,17 @@ def some(items):
     return st.lists(items, max_size=3).map(tuple)
 
 
+named = st.dictionaries(texts, texts, max_size=2)
+tables = st.builds(
+    r.TableReading, label=texts, kind=..., checked=...,
+    series=some(st.builds(r.SeriesReading, metric=maybe, runner_up=named)),
+    entrants=some(st.builds(r.EntrantReading, model=maybe, confidence=st.floats(0, 1))),
+)  # fmt: skip
 records = st.builds(
     r.PaperRecord, source=texts, warnings=several, paper=papers, results=some(results),
     leaderboards=some(st.builds(r.Leaderboard, **name, known=..., confidence=shares)),
     catalog=some(entries), links=some(st.builds(r.Link, name=texts, iri=texts)),
-    run=st.none() | st.builds(r.Run, software=texts, model=texts),
+    run=st.none() | st.builds(r.Run, software=texts, model=texts), tables=some(tables),
 )  # fmt: skip
 
 
