@@ -9,19 +9,20 @@ import numpy as np
 
 from kg.extract.assembly.cells import leaderboard_of
 from kg.extract.interpretation.choosing.chooser import Interpreted
-from kg.extract.interpretation.form import Interpretation, Series
+from kg.extract.interpretation.form import Entrant, Interpretation, Series
 from kg.extract.interpretation.scales import Conversion
 from kg.extract.linking.decisions import LIKELY, Decisions
 from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.pairs import conversions
-from kg.extract.linking.terms import Flags, Floats
+from kg.extract.linking.terms import Flags, Floats, tokens
+from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import CatalogEntry, LeaderboardName, Listing
 from kg.ontology.registry import Ranking, Registry, name_key
 from kg.ontology.registry.metrics import main_measure
 from kg.ontology.registry.splits import named_split
 
 _LEAST_SUPPORT = 0.5
-_LEAST_ENTERED = 0.5
+_LEAST_ENTERED = 0.35
 _MOST_BY_RANKER = 0.75
 """The confidence that the ranker alone can give a series."""
 
@@ -48,6 +49,14 @@ class Catalogue:
         found = [board for board in found if self.is_same_way(name, board)]
         return max(found, key=lambda board: support.get(board, 0), default=None)
 
+    def are_akin(self, first: str, second: str) -> bool:
+        """Papers shorten names: `NYU` may be `NYU Hands`, but ImageNet is never ImageNet-R."""
+        known = self.registry.dataset(first), self.registry.dataset(second)
+        if None not in known:
+            return known[0] == known[1]
+        shorter, longer = sorted((set(tokens(first)), set(tokens(second))), key=len)
+        return name_key(first) == name_key(second) or bool(shorter and shorter <= longer)
+
     def is_same_way(self, name: LeaderboardName, board: int) -> bool:
         """An error shares the accuracy's ranking, but not its leaderboard."""
         is_complement = self.registry.is_complement
@@ -68,7 +77,39 @@ class Lister:
     catalogue: Catalogue
 
     def listed(self, table: Interpretation) -> Interpretation:
-        return replace(table, series=tuple(self._listed(x, table.table) for x in table.series))
+        series = tuple(self._listed(each, table.table) for each in table.series)
+        entered = {
+            cell: max(
+                self.decisions.cells.get(self._rows[table.table, cell], {}).values(), default=0
+            )
+            for each in series
+            for cell in each.listed_cells
+        }
+        entrants = tuple(self._entered(each, entered, table.table) for each in table.entrants)
+        is_main = any(each.role in RANKED_ROLES for each in entrants)
+        return replace(
+            table,
+            kind="main" if is_main and entered else table.kind,
+            series=series,
+            entrants=entrants,
+        )
+
+    def _entered(self, entrant: Entrant, entered: dict[int, float], table: int) -> Entrant:
+        """A variant of the authors' that people would enter on a leaderboard is their own model."""
+        chance = max((entered.get(cell, 0) for cell in entrant.cells), default=0)
+        proposed = self.interpreted.proposal.claims[self._rows[table, entrant.cells[0]]].role
+        is_theirs = entrant.role == "ablation" or (
+            entrant.role == "evaluated" and proposed == "own"
+        )
+        if chance < LIKELY or not (is_theirs or entrant.role == "own"):
+            return entrant
+        confidence = max(min(chance, _MOST_BY_RANKER), entrant.confidence * (entrant.role == "own"))
+        reasons = (
+            entrant.reasons
+            if entrant.role == "own"
+            else (f"own: people would enter it ({chance:.2f})",)
+        )
+        return replace(entrant, role="own", confidence=round(confidence, 3), reasons=reasons)
 
     def _listed(self, series: Series, table: int) -> Series:
         rows = [self._rows[table, cell] for cell in series.cells]
@@ -88,7 +129,13 @@ class Lister:
         backed = min(links.get(board, 0), _MOST_BY_RANKER)
         series = replace(series, confidence=round(max(series.confidence, backed), 3))
         entered = [self.decisions.cells.get(row, {}).get(board, 0) for row in rows]
-        least = 0 if entry.origin == "user" else min(_LEAST_ENTERED, max(entered))
+        least = (
+            0
+            if entry.origin == "user"
+            else LIKELY
+            if board in links
+            else max(*entered, _LEAST_ENTERED)
+        )
         return replace(
             series,
             listed_as=listing_of(entry),
@@ -119,7 +166,7 @@ class Lister:
         ours, theirs = self.catalogue.registry.ranking_of(name), self.catalogue.ranking(board)
         measures = main_measure(ours.metric), main_measure(theirs.metric)
         return (
-            name_key(ours.benchmark) == name_key(theirs.benchmark)
+            self.catalogue.are_akin(ours.benchmark, theirs.benchmark)
             and self._has_split(series, board)
             and self.catalogue.is_same_way(name, board)
             and (None in measures or measures[0] == measures[1])
@@ -127,9 +174,10 @@ class Lister:
 
     def _overrules(self, series: Series, board: int, chance: float) -> bool:
         """The ranker knows the headers and scores of its leaderboards, and may know better."""
-        return (
-            chance > series.confidence and self._has_split(series, board) and self._is_named(board)
+        is_firm = series.confidence > chance and self.catalogue.registry.dataset(
+            series.benchmark or ""
         )
+        return not is_firm and self._has_split(series, board) and self._is_named(board)
 
     def _has_split(self, series: Series, board: int) -> bool:
         """A leaderboard whose name has no split also takes test scores."""
@@ -143,7 +191,8 @@ class Lister:
         known = registry.dataset(self.catalogue.ranking(board).benchmark)
         if known is None or self.catalogue.entries[board].origin == "user":
             return True
-        return known in map(registry.dataset, self.interpreted.named_datasets)
+        named = self.interpreted.named_datasets
+        return any(self.catalogue.are_akin(x, known.name) for x in named)
 
     def _moved(self, series: Series, board: int) -> Series:
         entry, ranking = self.catalogue.entries[board], self.catalogue.ranking(board)

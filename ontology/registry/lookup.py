@@ -197,7 +197,9 @@ class Registry:
         # A bare error is a share of wrong answers only where there is an accuracy.
         if complement and (metric_key(complement) in usual or name.startswith("Top-")):
             name = complement
-        return usual.get(metric_key(name), name)
+        # `Acc. (EM)` says one thing twice, on a dataset where the two are the same.
+        meant = {usual.get(metric_key(part)) for part in _ASIDES.split(name) if part}
+        return usual.get(metric_key(name)) or (len(meant) == 1 and meant.pop()) or name
 
     @cached_property
     def _suggested(self) -> dict[str, list[Dataset]]:

@@ -26,8 +26,6 @@ from kg.extract.proposals.lines import Level, Line
 from kg.extract.proposals.text import is_coined
 
 _MOST_LABELS = 30
-_AGAINST_NO_MODELS = 0.8
-"""Where the rules see no models, as in most ablation tables, a level must be this likely."""
 _HEADINGS = {
     "model": lexicon.MODEL_HEADING,
     "dataset": lexicon.DATASET_HEADING,
@@ -55,7 +53,8 @@ _LABEL_SIGNS: dict[str, Callable[[Label], object]] = {
 class LevelOption:
     table: int
     levels: Levels
-    level: Level
+    level: Level | None
+    """None for a table of one model, which no header names."""
 
 
 def level_cues(level: Level) -> dict[str, list[str]]:
@@ -65,21 +64,34 @@ def level_cues(level: Level) -> dict[str, list[str]]:
 
 def choose_layouts(text: PaperText, memory: Memory) -> Asking[list[Layout]]:
     tables = [find_levels(table, text.rules) for table in text.rules.document.tables]
-    options = [LevelOption(n, x, level) for n, x in enumerate(tables) for level in x.evidence]
-    recurring = Counter(x.text for each in options for x in each.level.labels.values())
+    options = [
+        LevelOption(number, levels, level)
+        for number, levels in enumerate(tables)
+        for level in ((*levels.evidence, None) if levels.evidence else ())
+    ]
+    labels = (label for x in tables for level in x.evidence for label in level.labels.values())
+    recurring = Counter(label.text for label in labels)
     axes = [{"row": _of_axis(x.rows), "column": _of_axis(x.columns)} for x in tables]
-    signs = [_signs(x, axes[x.table], recurring, text, memory) for x in options]
+    signs = [
+        _signs(x.level, x.levels, axes[x.table], recurring, text, memory)
+        if x.level
+        else _signs_of_none(x.levels, axes[x.table])
+        for x in options
+    ]
     rivals = np.array([option.table for option in options], np.int64)
     chances = yield from chances_of(Stage("layout", as_features(signs), options, rivals))
-    chosen: dict[int, Level] = {}
-    for row in np.argsort(chances, kind="stable").tolist():
-        option = options[row]
-        is_named = (
-            signs[row]["names_own"] or signs[row]["any_ours"] or signs[row]["most_method"] > 0.3
-        )
-        if option.levels.likeliest or (is_named and chances[row] >= _AGAINST_NO_MODELS):
-            chosen[option.table] = option.level
+    rising = np.argsort(chances, kind="stable").tolist()
+    chosen = {options[row].table: options[row].level for row in rising}
     return [lay_out(levels, chosen.get(n), text.rules) for n, levels in enumerate(tables)]
+
+
+def _signs_of_none(levels: Levels, axes: dict[str, Signals]) -> Signals:
+    return {
+        "is_none": 1,
+        "none_best_evidence": max(levels.evidence.values()),
+        "none_fewest_lines": min(axis["lines"] for axis in axes.values()),
+        "none_has_bold": axes["row"]["boldest"] > 0,
+    }
 
 
 def _of_axis(lines: Sequence[Line]) -> Signals:
@@ -100,13 +112,14 @@ def _of_axis(lines: Sequence[Line]) -> Signals:
 
 
 def _signs(
-    option: LevelOption,
+    level: Level,
+    levels: Levels,
     axes: dict[str, Signals],
     recurring: Counter[str],
     text: PaperText,
     memory: Memory,
 ) -> Signals:
-    level, evidence, own = option.level, option.levels.evidence, text.rules.own
+    evidence, own = levels.evidence, text.rules.own
     labels = list(level.labels.values())
     labels = labels[:5] + labels[5:][-_MOST_LABELS:]
     along, across = axes[level.axis], axes["column" if level.axis == "row" else "row"]

@@ -20,12 +20,12 @@ from kg.extract.proposals.contributions import is_generic
 from kg.extract.proposals.dataset_names import NAME, without_common_words
 from kg.extract.proposals.text import is_coined, plain, tidy
 from kg.ontology.registry import name_key
+from kg.ontology.registry.metrics import main_measure
 
 _NAMES = re.compile(NAME)
 _COINED = re.compile(r"[^\W_][\w+]*(?:[-.][\w+]+)*")
 _MOST_NAMES = 40
 _LONGEST_NAME = 45
-_SURE = 0.5
 _ANOTHER_OWN = 0.2
 
 
@@ -51,10 +51,13 @@ def choose_method(text: PaperText) -> Asking[None]:
         name_key(x): chance for x, chance in zip(names[1:], chances[1:].tolist(), strict=True)
     }
     for name in names[1:]:
-        if text.methods[name_key(name)] >= _ANOTHER_OWN and not rules.datasets.lookup(name):
+        chance, key = text.methods[name_key(name)], name_key(name)
+        if chance >= _ANOTHER_OWN and not rules.datasets.lookup(name):
             rules.own.add_model(name)
-    best = names[int(chances.argmax())]
-    if best and (chances.max() >= _SURE or name_key(best) in rules.own.models):
+        elif chance < _ANOTHER_OWN and (main_measure(name) or text.registry.task(name)):
+            rules.own.models.pop(key, None)
+    best = max(names[1:], key=lambda name: text.methods[name_key(name)], default="")
+    if text.methods.get(name_key(best), 0) >= _ANOTHER_OWN:
         rules.method = best
 
 

@@ -10,6 +10,7 @@ from kg.extract.interpretation.choosing.memory import Memory
 from kg.extract.interpretation.choosing.options import Choice, Option, Options
 from kg.extract.interpretation.choosing.paper_text import PaperText
 from kg.extract.interpretation.choosing.stages import Signals
+from kg.extract.linking.terms import tokens
 from kg.extract.proposals import lexicon
 from kg.extract.proposals.headers import as_printed
 from kg.extract.proposals.lines import Header
@@ -83,8 +84,8 @@ class MetricOptions:
         """Of the names by which labels know the metric, such as AUC and AUROC, the paper's."""
         cue = f"name of {option.key}"
         usual = [x for x in self._memory.answers(cue, 3) if self._memory.papers(cue, x) > 1]
-        near = f"{option.series.heading} {option.series.table.caption.text}".casefold()
-        used = (name for name in sorted(usual, key=len, reverse=True) if name.casefold() in near)
+        near = set(tokens(f"{option.series.heading} {option.series.table.caption.text}"))
+        used = (name for name in usual if len(name) > 1 and near.issuperset(tokens(name)))
         return next(used, usual[0] if usual else option.name)
 
     def _in_headers(self, series: SeriesLine) -> Iterator[tuple[str, str, Header]]:
@@ -164,6 +165,10 @@ class MetricOptions:
         siblings = series.headers[0].level.quality_metrics if series.headers else []
         low, high = measure.range if measure else (0, 0)
         return {
+            "unread_headers": sum(
+                bool(x.label.rest) and not (x.label.dataset or x.label.metric)
+                for x in series.headers
+            ),
             "in_range": low <= series.typical <= high if measure else -1,
             "usual_size": self._memory.share(f"size of {option.key}", magnitude(series.typical)),
             "direction_agrees": direction == shown if direction and shown else -1,

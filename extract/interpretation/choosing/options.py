@@ -17,6 +17,7 @@ from kg.extract.interpretation.choosing.stages import (
 from kg.extract.linking.features import Features, Groups
 from kg.extract.linking.terms import Floats
 from kg.extract.linking.view import numbered
+from kg.extract.proposals.levels import is_setting
 from kg.extract.proposals.lines import Header, Level
 
 _MOST_OPTIONS = 40
@@ -90,6 +91,10 @@ def _header_signs(header: Header, series: SeriesLine) -> Signals:
         "header_is_average": label.is_average,
         "header_is_cited": label.is_cited,
         "level_labels": len(level.labels),
+        "level_repeats": level.lines / len(level.labels),
+        "header_is_capitals": label.text.isupper(),
+        "header_length": len(label.text),
+        "header_is_setting": is_setting(label.text),
         "level_has_heading": bool(level.heading),
         "level_has_average": level.has_average,
         "level_datasets": level.dataset_share,

@@ -39,7 +39,8 @@ def subset_options(
             options.add(header.label.rest, "rest of a header", header=header)
     for (inner, header), (outer, _) in pairwise(left):
         options.add(f"{outer}, {inner}", "two headers", header=header)
-    options.add(", ".join(series.subject.subsets), "rules")
+    unused = " ".join(rest for rest, _ in left)
+    options.add(", ".join(x for x in series.subject.subsets if x in unused), "rules")
     caption = series.table.caption.lead.casefold()
     for names in known.subsets:
         if len(names[0]) > 2 and re.search(rf"\b{re.escape(names[0].casefold())}\b", caption):

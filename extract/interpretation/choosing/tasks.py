@@ -19,6 +19,7 @@ _TASK_PHRASE = re.compile(
 )
 _BEFORE_PHRASE = re.compile(r"\b(?:an?|the|of|for|in|on|to|and|or|with|as|is|by|via|from|their) ")
 _LONGEST_PHRASE = 6
+_BESIDE = 20
 _INTRODUCTION = 4000
 NO_PROTOCOL = "none"
 
@@ -73,6 +74,10 @@ class TaskOptions:
                 "words_in_title": len(parts & self._front[0]) / len(parts or "?"),
                 "words_in_abstract": len(parts & self._front[1]) / len(parts or "?"),
                 "words_in_caption": len(parts & caption) / len(parts or "?"),
+                "usual_parent": any(self._parent(task) == option.name for task in known.tasks),
+                "usual_child": self._parent(option.name) in known.tasks,
+                "usual_tasks": len(known.tasks),
+                "paper_datasets": len(self._text.datasets),
                 "like_usual": max((_overlap(parts, task) for task in known.tasks), default=-1),
                 "like_rivals": sum(_overlap(parts, x.name) for x in options.by_key.values()),
                 "labelled_papers": log1p(memory.papers("task", option.name)),
@@ -85,6 +90,10 @@ class TaskOptions:
 
     def protocols(self, series: SeriesLine, dataset: Choice, task: Choice) -> list[Option]:
         options, known = Options(series, name_key), self._dataset(dataset)
+        for name in named_in("protocol", series.heading):
+            if self._sets_apart(name, series, dataset.name):
+                options.add(name, "header")
+                return list(options.by_key.values())
         options.add("", "nothing")
         self._add_named("protocol", series, options)
         named = self._by_place("task", None)
@@ -110,6 +119,18 @@ class TaskOptions:
                 "named_in_caption": len(self._by_place("protocol", series.table)["caption"]),
             }
         return list(options.by_key.values())
+
+    def _parent(self, name: str) -> str | None:
+        task = self._registry.task(name)
+        return task.parent if task else None
+
+    def _sets_apart(self, protocol: str, series: SeriesLine, dataset: str) -> bool:
+        """`Zero-shot` beside `Fine-tuned`, on a dataset that has such a protocol."""
+        cue = cues_for_protocol(dataset, "")["dataset"]
+        return self._memory.papers(cue, protocol) > 1 and any(
+            protocol not in named_in("protocol", other.heading)
+            for other in series.table.series[:_BESIDE]
+        )
 
     def _dataset(self, dataset: Choice) -> Dataset:
         return self._registry.dataset(dataset.name) or Dataset(name=dataset.name)

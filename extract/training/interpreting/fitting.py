@@ -30,9 +30,15 @@ from kg.extract.training.interpreting.truth import find_truth
 from kg.extract.training.steps import Steps
 
 FOLDS = 3
-_LARGE = TreeSettings(200, 23, 0.1, column_share=0.25, least_rows=25)
 _SMALL = TreeSettings(200, 9, 0.08, column_share=0.3, least_rows=20)
-_SMALL_STAGES = ("method", "layout", "evaluated", "placed", "protocol")
+_LARGE = TreeSettings(200, 23, 0.1, column_share=0.25, least_rows=25)
+_SETTINGS = {
+    "entrant": TreeSettings(300, 27, 0.07, column_share=0.25, least_rows=25),
+    "dataset": TreeSettings(160, 11, 0.1, column_share=0.25, least_rows=25),
+    "metric": _LARGE,
+    "task": _LARGE,
+    "scores": _LARGE,
+}
 _CORRECTION = TreeSettings(30, 5, 0.05, least_rows=20)
 _CALLS_A_PAPER = 30
 _SERIES_A_TABLE = 8
@@ -157,6 +163,6 @@ def fit_chooser(
 
 def _fit(name: str, rows: Sequence[StageRows], base: Trees | None) -> tuple[Trees, Trees | None]:
     if base is None:
-        return fit_stage(rows, _SMALL if name.split()[0] in _SMALL_STAGES else _LARGE, FOLDS, None)
+        return fit_stage(rows, _SETTINGS.get(name.split()[0], _SMALL), FOLDS, None)
     has_both = len({target for paper in rows for target in paper.targets.tolist()}) > 1
     return fit_stage(rows, _CORRECTION, FOLDS, base) if has_both else (base, None)

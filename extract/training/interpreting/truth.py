@@ -125,8 +125,10 @@ def _is_headed(cell: Cell, column: LabelledColumn) -> bool:
     return any(is_among(label, names) for label in (*cell.row, *cell.column))
 
 
-def model_levels(levels: Levels, table: int, truth: Truth, method: Sequence[str]) -> list[Level]:
-    """The levels whose labels best name the labelled models, and part them from the others."""
+def model_levels(levels: Levels, table: int, truth: Truth, method: Sequence[str]) -> list[Level | None]:
+    """The levels whose labels best name the labelled models, and part them from the others.
+
+    None stands for a table of one model that no header names."""
     fit, named = defaultdict[Level, float](float), defaultdict[Level, set[str]](set)
     for line in (*levels.rows, *levels.columns):
         for row, column in truth.of(table, line.cells):
@@ -138,7 +140,11 @@ def model_levels(levels: Levels, table: int, truth: Truth, method: Sequence[str]
     count = sum(len(truth.of(table, line.cells)) for line in levels.rows)
     fits = {x: fit[x] / count + 0.3 * (len(named[x]) < len(x.labels)) for x in named if fit[x] > 0}
     best = max(fits.values(), default=0)
-    return [level for level in fits if fits[level] > max(best - 0.15, _LEAST_FIT)]
+    if best > _LEAST_FIT:
+        return [level for level in fits if fits[level] > max(best - 0.15, _LEAST_FIT)]
+    found = [cell for line in levels.rows for cell in truth.of(table, line.cells)]
+    numbers = sum(len(line.cells) for line in levels.rows)
+    return [None] if len({x.row.model for x in found}) == 1 and 2 * count > numbers else []
 
 
 def _naming(label: str, row: LabelledRow, column: LabelledColumn, method: Sequence[str]) -> float:
