@@ -1,18 +1,28 @@
 """The model card: what a model was trained on, and how."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from kg.extract.evaluation.complete_labels import CompleteLabels
+from kg.extract.evaluation.complete_scoring import complete_measures
 from kg.extract.models.bundle import Bundle
 from kg.extract.models.folder import Manifest
 from kg.extract.training.options import TrainingOptions
 from kg.extract.training.sources import Sources
 from kg.ontology.markdown import markdown_text
+from kg.ontology.records import PaperRecord
+
+HeldOut = Mapping[str, tuple[CompleteLabels, PaperRecord]]
 
 
-def write_card(folder: Path, bundle: Bundle, sources: Sources, options: TrainingOptions) -> None:
+def write_card(
+    folder: Path, bundle: Bundle, sources: Sources, options: TrainingOptions, held_out: HeldOut
+) -> None:
     manifest = bundle.manifest
     origin, inherited = "Fitted from scratch", ""
-    if options.start:
+    if not any(paper.labels for paper in sources.of("train")):
+        origin = "The catalogue and its rankers are an earlier model's. The rest is fitted"
+    elif options.start:
         origin = f"Adapted from the model `{options.start.name}`"
         inherited = " and from those of that model"
     lines = [
@@ -39,6 +49,7 @@ def write_card(folder: Path, bundle: Bundle, sources: Sources, options: Training
         f"of {manifest.result_threshold} for a result, is enough to list it.",
         f"- The catalogue and the statistics derive from the labels{inherited}, whose licence "
         "applies to them.",
+        *_cross_validation(sources, held_out),
     ]
     (folder / "README.md").write_text("\n".join(lines) + "\n", "utf-8")
 
@@ -52,3 +63,19 @@ def _interpreting(manifest: Manifest, options: TrainingOptions) -> str:
         f"`{manifest.encoder}`, fine-tuned on at most {options.lessons:,} pairs each. This folder "
         f"holds only the changes. Their answers count {weights or 'nothing'}."
     )
+
+
+def _cross_validation(sources: Sources, held_out: HeldOut) -> Iterator[str]:
+    if not held_out:
+        return
+    yield "\nEach completely labelled paper, as read by trees that have not seen it, without NLI:\n"
+    yield "| Precision / recall / F1 | found | placed | whole | confident | together |"
+    yield "|---|--:|--:|--:|--:|--:|"
+    for name, papers in sources.corpora.items():
+        if seen := [held_out[paper.id] for paper in papers if paper.id in held_out]:
+            tallies = (measure.micro for measure in complete_measures(seen))
+            cells = (
+                f"{100 * x.precision:.1f} / {100 * x.recall:.1f} / {100 * x.f1:.1f}"
+                for x in tallies
+            )
+            yield f"| {markdown_text(name)}, {len(seen):,} papers | {' | '.join(cells)} |"

@@ -69,10 +69,11 @@ def train(
         )
     vocabulary = Vocabulary(bundle.entries)
     taught = taught_papers(sources, vocabulary, steps, warn)
-    weights = manifest.reading_weights
+    weights, held_out = manifest.reading_weights, {}
     if any(not paper.is_dev for paper in taught):
         learned = fit_interpreting(taught, vocabulary, classifiers, options, steps)
         weights = (weights or {}) | learned.reading_weights
+        held_out = learned.held_out
         save_chooser(output, learned.chooser)
         classifiers.save(output)
     elif options.start and weights is not None:
@@ -82,7 +83,7 @@ def train(
     papers = {paper.id for paper in sources.of("train") if paper.is_listed or paper.complete}
     manifest = replace(bundle.manifest, training_papers=len(papers), reading_weights=weights)
     bundle = replace(bundle, manifest=manifest)
-    write_card(output, bundle, sources, options)
+    write_card(output, bundle, sources, options, held_out)
     bundle.save(output)
     shutil.rmtree(steps.folder)
     return manifest

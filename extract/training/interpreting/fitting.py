@@ -29,7 +29,7 @@ from kg.extract.training.interpreting.trees import StageRows, fit_stage
 from kg.extract.training.interpreting.truth import find_truth
 from kg.extract.training.steps import Steps
 
-FOLDS = 3
+FOLDS = 4
 _SMALL = TreeSettings(200, 9, 0.08, column_share=0.3, least_rows=20)
 _LARGE = TreeSettings(200, 23, 0.1, column_share=0.25, least_rows=25)
 _SETTINGS = {

@@ -3,18 +3,26 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kg.extract.interpretation.choosing.chooser import Chooser
+from kg.extract.assembly.cells import table_results
+from kg.extract.assembly.record import catalog_entries
+from kg.extract.document import Document
+from kg.extract.evaluation.complete_labels import CompleteLabels
+from kg.extract.interpretation.choosing.chooser import Chooser, Interpreted
 from kg.extract.models.bundle import load_chooser
 from kg.extract.models.classifiers import Classifiers
 from kg.extract.models.folder import DEFAULT_MODEL
 from kg.extract.proposals import Vocabulary
 from kg.extract.readers import read_document
+from kg.extract.settings import DEFAULT_MIN_CONFIDENCE
 from kg.extract.training.interpreting.fitting import TaughtPaper, fit_chooser
 from kg.extract.training.interpreting.reading import fit_reading
 from kg.extract.training.options import TrainingOptions
 from kg.extract.training.sources import Sources
 from kg.extract.training.steps import Steps
 from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.ranking import RANKED_ROLES
+from kg.ontology.records import PaperRecord
+from kg.ontology.registry import Registry
 
 LEAST_PAPERS_FROM_SCRATCH = 200
 """With fewer, the trees of the starting or the default model are corrected, not replaced."""
@@ -24,6 +32,8 @@ LEAST_PAPERS_FROM_SCRATCH = 200
 class Interpreting:
     chooser: Chooser
     reading_weights: dict[str, float]
+    held_out: dict[str, tuple[CompleteLabels, PaperRecord]]
+    """By paper, what the trees that have not seen it make of it."""
 
 
 def taught_papers(
@@ -56,4 +66,18 @@ def fit_interpreting(
     start = None if is_enough else load_chooser(options.start or DEFAULT_MODEL)
     fitted = fit_chooser(papers, vocabulary, steps, start)
     weights = fit_reading(fitted.close_calls, classifiers, options.lessons, options.seed, steps)
-    return Interpreting(fitted.chooser, weights)
+    held_out = {
+        paper.labels.paper: (paper.labels, _record(paper.document, read, vocabulary.registry))
+        for paper, read in zip(papers, fitted.held_out, strict=True)
+    }
+    return Interpreting(fitted.chooser, weights, held_out)
+
+
+def _record(document: Document, read: Interpreted, registry: Registry) -> PaperRecord:
+    results = [
+        result
+        for table in read.tables
+        for result, _ in table_results(document.tables[table.table], table, registry)
+        if result.role in RANKED_ROLES and (result.confidence or 0) >= DEFAULT_MIN_CONFIDENCE
+    ]
+    return PaperRecord(source="", results=tuple(results), catalog=catalog_entries(results, {}, {}))

@@ -125,7 +125,9 @@ def _is_headed(cell: Cell, column: LabelledColumn) -> bool:
     return any(is_among(label, names) for label in (*cell.row, *cell.column))
 
 
-def model_levels(levels: Levels, table: int, truth: Truth, method: Sequence[str]) -> list[Level | None]:
+def model_levels(
+    levels: Levels, table: int, truth: Truth, method: Sequence[str]
+) -> list[Level | None]:
     """The levels whose labels best name the labelled models, and part them from the others.
 
     None stands for a table of one model that no header names."""
