@@ -5,7 +5,7 @@ STORE ?= $(if $(filter samples/papers,$(PAPERS)),demo-store,kg-store)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-stores lint bench
+.PHONY: demo test test-stores test-llm lint bench
 
 # Status 1 means that some paper failed. The others still make a leaderboard.
 demo: .venv/installed
@@ -21,6 +21,11 @@ test: .venv/installed-dev
 test-stores: .venv/installed-dev
 	KG_TESTS_STORES="jena $(STORES)" $(BIN)/python -m pytest tests/loaders/test_push.py \
 		tests/queries/test_canned.py
+
+# Against llama.cpp's `llama-server`, which must be on the PATH, with the chat model in the file GGUF.
+test-llm: .venv/installed-dev
+	KG_TESTS_GGUF="$(or $(GGUF),$(error name a model: make test-llm GGUF=FILE))" \
+		$(BIN)/python -m pytest tests/extract/language_model/real_server.py
 
 lint: .venv/installed-dev
 	.ci/lint

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from kg.extract.assembly import record
 from kg.extract.assembly.cells import table_results
@@ -12,6 +13,9 @@ from kg.extract.document import Document
 from kg.extract.interpretation.choosing.chooser import Interpreted
 from kg.extract.interpretation.choosing.questions import Reader
 from kg.extract.interpretation.form import Interpretation
+from kg.extract.interpretation.language_model.consulting import Consultation, LanguageModel
+from kg.extract.interpretation.language_model.endpoint import fallen_back
+from kg.extract.interpretation.language_model.links import without_contrary_links
 from kg.extract.linking.decisions import LIKELY, Decisions, Thresholds, decide
 from kg.extract.linking.knowledge import Knowledge, Names
 from kg.extract.linking.linker import rank
@@ -35,7 +39,8 @@ class Analysis:
 class Extractor:
     """Loads a model once, for any number of documents."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, answers: Path | None = None) -> None:
+        """`answers` is the folder in which those of a language model are kept."""
         self._settings = settings
         self._run = settings.run()
         self._bundle = bundle = Bundle.load(settings.model_folder)
@@ -48,6 +53,9 @@ class Extractor:
         self._catalogue = Catalogue(self.entries, self._vocabulary.registry)
         manifest = bundle.manifest
         self._thresholds = Thresholds(manifest.leaderboard_threshold, manifest.result_threshold)
+        self._language_model = settings.endpoint and LanguageModel(
+            settings.endpoint, settings.llm_seconds, self._vocabulary.registry, answers
+        )
 
     def extract(self, document: Document, source: str) -> PaperRecord:
         return self.conclude(self.analyse(document, self.reader), source)
@@ -69,6 +77,15 @@ class Extractor:
             self._catalogue,
             self._settings.min_confidence,
         )
+        consulted = Consultation()
+        if self._language_model:
+            consulted = self._language_model.consult(document, interpreted)
+            answered, claims = consulted.answered, interpreted.proposal.claims
+            tables = [answered.get(each.table, each) for each in interpreted.tables]
+            interpreted = replace(interpreted, tables=tables)
+            decisions = without_contrary_links(
+                decisions, claims, answered.values(), catalogue.ranking
+            )
         lister = Lister(interpreted, decisions, knowledge, catalogue)
         tables = list(map(lister.listed, interpreted.tables))
         results, shown, shortfalls = self._in_tables(document, tables)
@@ -83,12 +100,12 @@ class Extractor:
         boards = record.leaderboards(results, competed, catalogue)
         return PaperRecord(
             source=source,
-            warnings=(*document.warnings, *shortfalls),
+            warnings=(*document.warnings, *consulted.warnings, *shortfalls),
             paper=replace(document.paper, code_urls=tuple(code_urls(document))),
             leaderboards=tuple(boards),
             results=tuple(results),
             catalog=record.catalog_entries([*results, *boards], shown, self._by_name),
-            run=self._run,
+            run=fallen_back(self._run) if consulted.has_failed else self._run,
             tables=record.with_repeats(readings, printed, results),
         )
 

@@ -1,10 +1,11 @@
 """What an extraction depends on. Light to import, so that a run can be checked before it starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
+from kg.extract.interpretation.language_model.endpoint import Endpoint, read_key
 from kg.extract.models.folder import DEFAULT_MODEL, digest, read_manifest
 from kg.extract.readers.ocr.engine import tesseract
 from kg.ontology.catalog import read_catalog
@@ -23,12 +24,25 @@ class Settings:
     min_confidence: float = DEFAULT_MIN_CONFIDENCE
     device: str = "auto"
     ocr: bool = False
+    llm: str | None = field(default=None, repr=False)
+    """The URL of an OpenAI-compatible chat service."""
+    llm_model: str | None = None
+    llm_seconds: float = 300
+    """How long it may take over one paper."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_confidence <= 1:
             raise UsageError(f"the least confidence is from 0 to 1, not {self.min_confidence}")
         if self.ocr:
             tesseract()
+        if self.endpoint:
+            read_key()  # A wrong one is refused now, and not at the first table.
+        elif self.llm_model:
+            raise UsageError("--llm-model goes with --llm URL")
+
+    @property
+    def endpoint(self) -> Endpoint | None:
+        return Endpoint.of(self.llm, self.llm_model) if self.llm else None
 
     @property
     def model_folder(self) -> Path:
@@ -45,4 +59,6 @@ class Settings:
         if choices != ([], DEFAULT_MIN_CONFIDENCE):
             name += "+" + sha256(repr(choices).encode()).hexdigest()[:8]
         name += "+ocr" * self.ocr
+        if endpoint := self.endpoint:
+            name += f"+llm:{endpoint.name}"
         return Run(software=f"leaderboard-kg {version('leaderboard-kg')}", model=name)

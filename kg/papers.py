@@ -27,6 +27,8 @@ def extract_paper(
     device: str = "auto",
     grobid: str | None = None,
     ocr: bool = False,
+    llm: str | None = None,
+    llm_model: str | None = None,
 ) -> PaperRecord:
     """The results of a PDF, LaTeX or TEI paper. The model stays loaded for the next call.
 
@@ -38,6 +40,8 @@ def extract_paper(
         encoder=fspath(encoder) if encoder else environ.get("KG_ENCODER") or None,
         min_confidence=min_confidence,
         device=device,
+        llm=llm,
+        llm_model=llm_model,
         ocr=ocr,
     )
     run = settings.run()
@@ -52,6 +56,7 @@ def extract_paper(
 @lru_cache(maxsize=1)
 def _extractor(settings: Settings, run: Run) -> "Extractor":
     """`run` is in the key so that a changed catalogue or model file is loaded again."""
+    from kg.batch.cache import answers_in, default_folder
     from kg.extract.pipeline import Extractor
 
-    return Extractor(settings)
+    return Extractor(settings, answers_in(default_folder()))

@@ -106,6 +106,14 @@ def jena():
     return f"http://127.0.0.1:{port}/ds"
 
 
+def llama_cpp(model, key):
+    program, port = _program("llama-server", "llama.cpp"), str(free_port())
+    command = [program, "--model", model.absolute(), "--api-key", key, "--temp", "0"]
+    command += ["--ctx-size", "4096", "--host", "127.0.0.1", "--port", port]
+    _start(command, Path(tempfile.mkdtemp()), f"http://127.0.0.1:{port}/health")
+    return f"http://127.0.0.1:{port}/v1"
+
+
 @cache
 def like_qlever():
     """Oxigraph with QLever's ways: one URL for all, xsd:int, and 13 digits of a decimal."""

@@ -23,6 +23,7 @@ from platformdirs import user_cache_path
 import kg.extract
 import kg.ontology
 from kg.extract.document import Document
+from kg.extract.interpretation.language_model.endpoint import has_fallen_back
 from kg.ontology.records import PaperRecord, Run
 from kg.output import binary_output
 
@@ -36,6 +37,11 @@ _codecs: dict[type, Any] = {}
 
 def default_folder() -> Path:
     return Path(os.environ.get("KG_CACHE") or user_cache_path("leaderboard-kg")).expanduser()
+
+
+def answers_in(folder: Path) -> Path:
+    """A language model's answers cost money, so they outlast the code that asked for them."""
+    return folder.absolute() / f"v{FORMAT_VERSION}" / "answers"
 
 
 def last_place(digest: str) -> Path | None:
@@ -54,6 +60,7 @@ class Cache:
     records: Path | None = None
     downloads: Path | None = None
     places: Path | None = None
+    answers: Path | None = None
 
     @classmethod
     def open(
@@ -75,7 +82,7 @@ class Cache:
         documents, records = root / "documents" / reading, root / "records" / extraction
         _mark_and_sweep(documents)
         _mark_and_sweep(records)
-        return cls(documents, records, root / "downloads", root / "places")
+        return cls(documents, records, root / "downloads", root / "places", answers_in(folder))
 
     def document(self, digest: str) -> Document | None:
         return _load(self.documents, digest, Document)
@@ -87,7 +94,7 @@ class Cache:
         return _load(self.records, digest, PaperRecord)
 
     def keep_record(self, record: PaperRecord) -> None:
-        if not record.error:
+        if not (record.error or has_fallen_back(record.run)):
             _keep(self.records, record.paper.sha256, record)
 
     def keep_place(self, digest: str, path: Path) -> None:

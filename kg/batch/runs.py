@@ -61,6 +61,10 @@ class Batch:
         if jobs is not None and jobs < 1:
             raise UsageError(f"there must be at least one job, not {jobs}")
         settings, limits = settings or Settings(), limits or Limits()
+        if settings.llm:
+            # It has time of its own, so that a slow server costs answers and never the paper.
+            settings = replace(settings, llm_seconds=limits.seconds)
+            limits = replace(limits, seconds=2 * limits.seconds)
         self._run, self._refresh = settings.run(), refresh
         self._cache = Cache()
         if cache:

@@ -82,7 +82,7 @@ class Work:
     def load_model(self) -> Model:
         from kg.extract.pipeline import Extractor
 
-        return Extractor(self.settings)
+        return Extractor(self.settings, self.cache.answers)
 
     def _load_or_refuse(self) -> Model:
         try:

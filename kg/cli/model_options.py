@@ -33,6 +33,18 @@ MinConfidenceOption = Annotated[
 DeviceOption = Annotated[
     str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps. auto takes a CUDA GPU.")
 ]
+LlmOption = Annotated[
+    str | None,
+    typer.Option(
+        "--llm",
+        metavar="URL",
+        help="Send tables and passages to this OpenAI-compatible chat service, whose model then "
+        "names their rows and columns. Its key is in KG_LLM_KEY.",
+    ),
+]
+LlmModelOption = Annotated[
+    str | None, typer.Option("--llm-model", metavar="NAME", help="The model to ask for there.")
+]
 LabelsOption = Annotated[
     list[Path] | None,
     typer.Option(

@@ -27,6 +27,8 @@ def build(
     min_confidence: models.MinConfidenceOption = DEFAULT_MIN_CONFIDENCE,
     encoder: models.EncoderOption = None,
     device: models.DeviceOption = "auto",
+    llm: models.LlmOption = None,
+    llm_model: models.LlmModelOption = None,
     grobid: batch.GrobidOption = None,
     ocr: batch.OcrOption = False,
     jobs: batch.JobsOption = None,
@@ -48,7 +50,7 @@ def build(
     inputs = batch.inputs_beside(paths, report)
     with (
         Batch(
-            Settings(model, catalog, encoder, min_confidence, device, ocr=ocr),
+            Settings(model, catalog, encoder, min_confidence, device, ocr, llm, llm_model),
             jobs=jobs,
             limits=Limits(time_limit, memory_limit),
             cache=not no_cache and (cache or True),

@@ -14,6 +14,8 @@ from kg.cli.model_options import (
     CatalogOption,
     DeviceOption,
     EncoderOption,
+    LlmModelOption,
+    LlmOption,
     MinConfidenceOption,
     ModelOption,
 )
@@ -63,6 +65,8 @@ def serve(
     encoder: EncoderOption = None,
     min_confidence: MinConfidenceOption = DEFAULT_MIN_CONFIDENCE,
     device: DeviceOption = "auto",
+    llm: LlmOption = None,
+    llm_model: LlmModelOption = None,
     store: StoreOption = DEFAULT_STORE,
     base_iri: BaseIriOption = None,
 ) -> None:
@@ -92,7 +96,9 @@ def serve(
     )
     if not (options.is_private or token or read_only):
         options = replace(options, token=secrets.token_urlsafe(18))
-    settings = Settings(model, catalog, encoder, min_confidence, device)
+    settings = Settings(
+        model, catalog, encoder, min_confidence, device, llm=llm, llm_model=llm_model
+    )
     if model or catalog:
         settings.run()  # A wrong one is refused now, and not at the first upload.
     with (
