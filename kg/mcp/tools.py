@@ -114,7 +114,7 @@ class Tools:
         limit: Limit = 15,
         offset: Offset = 0,
     ) -> str:
-        """Compare methods on several benchmarks at once, grouped by equal setting.
+        """Compare methods on several benchmarks at once, the leaders of each setting first.
 
         Without datasets, it takes those that the papers or models share. Scores compete only
         within one setting, and `best` marks the best there."""
@@ -128,6 +128,8 @@ class Tools:
         )
         labels = [f"{column.dataset}, {column.metric}" for column in table.columns]
         lines = [(group, row) for group in table.groups for row in group.rows]
+        # An answer may hold only the first rows, and the leaders must be among them.
+        lines.sort(key=lambda line: not any(cell and cell.is_best for cell in line[1].cells))
         rows = [
             {
                 "model": table.row_label(row),

@@ -21,6 +21,6 @@ def read_references(path: Path) -> list[Reference]:
     # By name, since BibTeX's parser is an extra.
     reader = import_module(f"{__name__}.{READERS[path.suffix.lower()]}")
     try:
-        return list(reader.references(read_text(path)))
+        return list(reader.references(read_text(path).replace("\xa0", " ")))
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None

@@ -27,7 +27,7 @@ _URL = re.compile(r"https?://[^\s{}]+")
 
 
 def references(text: str) -> Iterator[Reference]:
-    blocks = parse_string(text.replace("\xa0", " "), parse_stack=[]).blocks
+    blocks = parse_string(text, parse_stack=[]).blocks
     strings: dict[str, str] = {}
     for block in blocks:
         place = f"line {(block.start_line or 0) + 1}"
