@@ -87,7 +87,7 @@ def note(event):
 
 def model_folder(folder, version="1"):
     folder.mkdir(parents=True, exist_ok=True)
-    for name in files._FILES:
+    for name in (*files._OF_LISTING, *files._OF_INTERPRETING):
         (folder / name).write_text(version)
     manifest = files.Manifest(
         encoder="none",
@@ -96,6 +96,7 @@ def model_folder(folder, version="1"):
         leaderboard_threshold=0.5,
         result_threshold=0.5,
         training_papers=0,
+        reading_weights={},
     )
     files.write_manifest(folder, manifest)
     return folder
