@@ -48,6 +48,8 @@ def update(
     min_confidence: models.MinConfidenceOption = DEFAULT_MIN_CONFIDENCE,
     encoder: models.EncoderOption = None,
     device: models.DeviceOption = "auto",
+    llm: models.LlmOption = None,
+    llm_model: models.LlmModelOption = None,
     grobid: batch.GrobidOption = None,
     ocr: batch.OcrOption = False,
     jobs: batch.JobsOption = None,
@@ -81,7 +83,7 @@ def update(
                 return
             if due:
                 with Batch(
-                    Settings(model, catalog, encoder, min_confidence, device, ocr=ocr),
+                    Settings(model, catalog, encoder, min_confidence, device, ocr, llm, llm_model),
                     jobs=jobs,
                     limits=Limits(time_limit, memory_limit),
                     cache=not no_cache and (cache or True),
