@@ -217,10 +217,8 @@ def _lines(
     held: dict[object, list[_Line]] = defaultdict(list)
     for by_column in found.values():
         cells = {at: _cell(rows, columns[at].direction) for at, rows in by_column.items()}
-        if not request.all_rows:
-            left_out["ambiguous"] += sum(len(by_column[at]) for at in cells if cells[at].doubt)
-            cells = {at: cell for at, cell in cells.items() if not cell.doubt}
-        if not cells:
+        if not request.all_rows and any(cell.doubt for cell in cells.values()):
+            left_out["ambiguous"] += sum(map(len, by_column.values()))
             continue
         first = next(iter(cells.values())).result
         line = _Line(_entrant(first), cells)

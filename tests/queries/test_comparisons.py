@@ -96,6 +96,13 @@ def test_what_is_doubtful_or_ambiguous_is_left_out_or_marked():
         }
 
 
+def test_rows_that_were_not_told_apart_are_left_out_whole():
+    scores = [("PIQA", "70.0"), ("PIQA", "71.0"), ("BoolQ", "60.0")]
+    rows = (result("Wren", score, dataset=name, metric="Accuracy") for name, score in scores)
+    with store_of(record(1, *rows)) as graph:
+        assert graph.compare(["PIQA", "BoolQ"]).left_out == {"ambiguous": 3}
+
+
 def test_the_command_writes_every_format(graph, folder, capfd):
     def run(*arguments):
         with pytest.raises(SystemExit) as stop:
