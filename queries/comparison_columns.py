@@ -65,6 +65,11 @@ def _covering(index: Index, dataset: str, reporters: Reporters) -> list[Board]:
         fitting.setdefault(board.ranking, board)
     first, *others = fitting.values()
     left = [first, *filter(_is_quality, others)][:MAX_TRIED]
+    known = index.registry.dataset(boards.meant(index, dataset).benchmark)
+    usual = known.metrics[0][0] if known and known.metrics else None
+    left.sort(
+        key=lambda b: (b.data != first.data, index.registry.ranking_of(b.name).metric != usual)
+    )
     chosen, covered = list[Board](), set[object]()
     while left and len(chosen) < MAX_OF_A_DATASET:
         best = max(left, key=lambda board: len(set(reporters(board)) - covered))
