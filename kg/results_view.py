@@ -42,7 +42,7 @@ def _write_paper(record: PaperRecord, output: IO[str], explain: bool, baselines:
     if not record.results:
         line("No results were found.")
     if any(not result.known for result in shown):
-        line("* A leaderboard that is not in the catalogue.")
+        line("* A dataset that neither the registry nor the catalogue knows.")
     if hidden := len(record.results) - len(shown):
         line(f"Results of baselines: {hidden} more, which --baselines shows.")
     scored = {result.leaderboard for result in record.results}

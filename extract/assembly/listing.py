@@ -15,7 +15,6 @@ from kg.extract.linking.decisions import LIKELY, Decisions
 from kg.extract.linking.knowledge import Knowledge
 from kg.extract.linking.pairs import conversions
 from kg.extract.linking.terms import Flags, Floats, tokens
-from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import CatalogEntry, LeaderboardName, Listing
 from kg.ontology.registry import Ranking, Registry, name_key
 from kg.ontology.registry.metrics import main_measure
@@ -78,72 +77,57 @@ class Lister:
 
     def listed(self, table: Interpretation) -> Interpretation:
         series = tuple(self._listed(each, table.table) for each in table.series)
-        entered = {
-            cell: max(
-                self.decisions.cells.get(self._rows[table.table, cell], {}).values(), default=0
-            )
-            for each in series
-            for cell in each.listed_cells
-        }
-        entrants = tuple(self._entered(each, entered, table.table) for each in table.entrants)
-        is_main = any(each.role in RANKED_ROLES for each in entrants)
-        return replace(
-            table,
-            kind="main" if is_main and entered else table.kind,
-            series=series,
-            entrants=entrants,
-        )
+        listed = {cell for each in series for cell in each.listed_cells}
+        entrants = tuple(self._vouched_for(each, listed, table.table) for each in table.entrants)
+        kind = "main" if listed and any(x.role == "own" for x in entrants) else table.kind
+        return replace(table, kind=kind, series=series, entrants=entrants)
 
-    def _entered(self, entrant: Entrant, entered: dict[int, float], table: int) -> Entrant:
+    def _vouched_for(self, entrant: Entrant, listed: set[int], table: int) -> Entrant:
         """A variant of the authors' that people would enter on a leaderboard is their own model."""
-        chance = max((entered.get(cell, 0) for cell in entrant.cells), default=0)
-        proposed = self.interpreted.proposal.claims[self._rows[table, entrant.cells[0]]].role
-        is_theirs = entrant.role == "ablation" or (
-            entrant.role == "evaluated" and proposed == "own"
-        )
-        if chance < LIKELY or not (is_theirs or entrant.role == "own"):
+        rows = [self._rows[table, cell] for cell in entrant.cells if cell in listed]
+        entered = (x for row in rows for x in self.decisions.cells.get(row, {}).values())
+        chance = round(min(max(entered, default=0), _MOST_BY_RANKER), 3)
+        if chance < LIKELY or entrant.role == "baseline":
             return entrant
-        confidence = max(min(chance, _MOST_BY_RANKER), entrant.confidence * (entrant.role == "own"))
-        reasons = (
-            entrant.reasons
-            if entrant.role == "own"
-            else (f"own: people would enter it ({chance:.2f})",)
-        )
-        return replace(entrant, role="own", confidence=round(confidence, 3), reasons=reasons)
+        if entrant.role == "own":
+            return replace(entrant, confidence=max(entrant.confidence, chance))
+        if entrant.role == "evaluated" and self.interpreted.proposal.claims[rows[0]].role != "own":
+            return entrant
+        reason = f"own: people would enter it on a leaderboard; second: {entrant.role}"
+        return replace(entrant, role="own", confidence=chance, reasons=(reason,))
 
     def _listed(self, series: Series, table: int) -> Series:
         rows = [self._rows[table, cell] for cell in series.cells]
-        name = leaderboard_of(series, self.catalogue.registry)
         links = self._links(rows)
-        board = next((x for x in links if self._fits(series, name, x)), None)
-        is_moved = board is None
-        if board is None:
-            board = next((x for x in links if self._overrules(series, x, links[x])), None)
-        if board is None and name:
-            board, is_moved = self.catalogue.named(name, self.decisions.boards), False
+        series, board = self._leaderboard(series, links)
         if board is None:
             return series
         entry = self.catalogue.entries[board]
-        if is_moved or entry.origin == "user":
-            series = self._moved(series, board)
-        backed = min(links.get(board, 0), _MOST_BY_RANKER)
-        series = replace(series, confidence=round(max(series.confidence, backed), 3))
         entered = [self.decisions.cells.get(row, {}).get(board, 0) for row in rows]
-        least = (
-            0
-            if entry.origin == "user"
-            else LIKELY
-            if board in links
-            else max(*entered, _LEAST_ENTERED)
-        )
+        # Short of a likely cell, the likeliest is listed. A user's leaderboard takes them all.
+        least = 0 if entry.origin == "user" else min(LIKELY, max(*entered, _LEAST_ENTERED))
+        cells = (cell for cell, x in zip(series.cells, entered, strict=True) if x >= least)
+        backed = min(links.get(board, 0), _MOST_BY_RANKER)
         return replace(
             series,
+            confidence=round(max(series.confidence, backed), 3),
             listed_as=listing_of(entry),
-            listed_cells=frozenset(
-                cell for cell, chance in zip(series.cells, entered, strict=True) if chance >= least
-            ),
+            listed_cells=frozenset(cells),
             conversion=self._conversion(rows, board),
         )
+
+    def _leaderboard(self, series: Series, links: dict[int, float]) -> tuple[Series, int | None]:
+        """A link that fits the series' names, one that overrules them, or what they name."""
+        name = leaderboard_of(series, self.catalogue.registry)
+        board = next((x for x in links if self._fits(series, name, x)), None)
+        if board is None:
+            for link, chance in links.items():
+                if self._overrules(series, link, chance):
+                    return self._moved(series, link), link
+            board = self.catalogue.named(name, self.decisions.boards) if name else None
+        if board is not None and self.catalogue.entries[board].origin == "user":
+            series = self._moved(series, board)
+        return series, board
 
     @cached_property
     def _rows(self) -> dict[tuple[int, int], int]:

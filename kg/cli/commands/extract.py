@@ -37,7 +37,7 @@ def extract(
     output: OutputOption = None,
     explain: Annotated[
         bool,
-        typer.Option("--explain", help="Say why each score was linked, and what came second."),
+        typer.Option("--explain", help="Say why each score was read so, and what came second."),
     ] = False,
     baselines: Annotated[
         bool,
