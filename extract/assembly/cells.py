@@ -7,6 +7,7 @@ from decimal import Decimal
 from kg.extract.document import Cell, Table
 from kg.extract.interpretation.form import Entrant, Interpretation, Series
 from kg.ontology.ranking import UNSPECIFIED, placed
+from kg.ontology.record_json import fits_a_store
 from kg.ontology.records import Evidence, LeaderboardName, Result
 from kg.ontology.registry import Ranking, Registry
 
@@ -18,7 +19,10 @@ def table_results(
     for series in interpretation.series:
         if name := leaderboard_of(series, registry):
             known = bool(series.listed_as or registry.dataset(series.benchmark or ""))
-            for index in series.cells:
+            # A p-value of 1e-44 is no score, and no store could hold it.
+            for index in (
+                x for x in series.cells if fits_a_store(table.cells[x].value or Decimal(0))
+            ):
                 result = _result(table, table.cells[index], name, series, entrants[index])
                 listing = series.listed_as if index in series.listed_cells else None
                 yield placed(replace(result, known=known, listed_as=listing), registry), series

@@ -13,7 +13,8 @@ def reading_of(table: Table, interpretation: Interpretation) -> TableReading:
     """Lines that read alike are kept once."""
     series: list[SeriesReading] = []
     entrants: list[EntrantReading] = []
-    measured, entered = {}, {}
+    measured: dict[int, int] = {}
+    entered: dict[int, int] = {}
     for column in interpretation.series:
         if (thing := _series(column)) not in series:
             series.append(thing)

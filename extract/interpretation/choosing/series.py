@@ -1,7 +1,7 @@
 """What each series measures: scores or not, then dataset, metric, subset, task, protocol."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from math import log10
 
@@ -28,7 +28,7 @@ from kg.extract.linking.features import Features
 from kg.extract.linking.terms import Floats, floats
 from kg.extract.linking.view import numbered
 from kg.extract.proposals import lexicon
-from kg.ontology.registry.metrics import main_measure, metric_kind
+from kg.ontology.registry.metrics import is_bare_precision, main_measure, metric_kind
 
 _WORTH_PLACING = 0.15
 
@@ -99,11 +99,7 @@ def _measure(
     outcome = Features.beside(signs, _outcome("subset", subsets), _agreement(placings))
     placed = yield from chances_of(Stage("placed", outcome, placings))
 
-    # Series that agree in table, dataset, metric and named protocol share a task: one is asked.
-    groups = numbered(
-        (x.series.table, x.dataset.name, x.metric.name, *named_in("protocol", x.series.heading))
-        for x in placings
-    )
+    groups = numbered(map(_of_one_task, placings))
     asked = [placings[first] for first in np.unique(groups, return_index=True)[1]]
     kin = [each.dataset.name for each in asked]
     known = Features.of(len(asked), is_known=[bool(text.registry.dataset(name)) for name in kin])
@@ -115,6 +111,14 @@ def _measure(
         Measured(placing, tasks[group], protocols[group], chance)
         for placing, group, chance in zip(placings, groups, placed.tolist(), strict=True)
     ]
+
+
+def _of_one_task(placing: Placing) -> Hashable:
+    """Series with one key are asked about once. AP, AP50 and APM go together under one header."""
+    series, metric = placing.series, placing.metric.name
+    outer = tuple(header.label.raw for header in series.headers[1:])
+    measure = outer if is_bare_precision(metric) else metric
+    return series.table, placing.dataset.name, measure, *named_in("protocol", series.heading)
 
 
 def _signs(series: SeriesLine, memory: Memory) -> Signals:

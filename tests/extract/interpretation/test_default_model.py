@@ -122,3 +122,24 @@ def test_a_speed_is_no_score_of_quality(read):
 def test_a_table_that_gave_few_results_is_reported():
     record = kg.extract_paper(HERE / "squad-plain.tex", min_confidence=1)
     assert record.warnings == ("Table 1: 0 of 6 numbers became results",)
+
+
+def test_conditions_come_from_the_caption_and_from_columns_that_hold_no_scores(read):
+    header = "Ratio | HellaSwag (10) | PIQA (0)"
+    values = ("27.0% | 56.4 | 71.2", "26.4% | 50.2 | 66.2", "27.1% | 58.0 | 72.4")
+    caption = "Accuracy of pruned LLaMA-2 7B in int4, with the number of shots in brackets."
+    assert read(compared(caption, header, *values))["58.0"].conditions == {
+        "backbone": "LLaMA-2 7B",
+        "precision": "int4",
+        "ratio": "27.1%",
+        "shots": "10",
+    }
+
+
+def test_a_word_above_datasets_is_no_condition(read):
+    rows = r"""Model | Reasoning*2 | Code
+     | PIQA | HellaSwag | MBPP
+    -
+    Gull \cite{gull} | 71.2 | 56.4 | 20.1
+    WrenNet (ours) | 72.4 | 58.0 | 24.3"""
+    assert [result.conditions for result in read(table("Results.", rows)).values()] == [{}] * 3
