@@ -13,13 +13,13 @@ from kg.loaders.about import GRAPH_FORMAT_VERSION, choose_iris, stored_bases
 from kg.loaders.embedded import EmbeddedStore
 from kg.loaders.push import Progress, PushPlan, carry_out, plan_push
 from kg.loaders.updates import batches
-from kg.ontology.errors import KgError
+from kg.ontology.errors import KgError, UsageError
 from kg.ontology.identity import parse_arxiv_id, parse_doi, title_key
 from kg.ontology.iris import Iris
 from kg.ontology.records import PaperRecord, Run
 from kg.ontology.sparql import query_form, with_prefixes
-from kg.ontology.store import Answer, Store
-from kg.ontology.terms import writable
+from kg.ontology.store import Answer, Replace, Store
+from kg.ontology.terms import is_iri, writable
 from kg.ontology.to_dataset import dataset_of
 from kg.output import Destination
 from kg.queries import canned, comparisons
@@ -283,6 +283,19 @@ class KnowledgeGraph:
         from kg.imports import read_file
 
         return self.load(read_file(Path(path), format, source), replace_source=replace)
+
+    def import_triples(
+        self, path: str | os.PathLike[str], graph: str, format: str | None = None
+    ) -> int:
+        """Makes a file's triples those of a graph of your own. Returns their number."""
+        from kg.imports import read_triples
+
+        if not is_iri(graph) or graph.startswith(self.iris.base):
+            raise UsageError(f'name the graph by an IRI outside {self.iris.base}, not "{graph}"')
+        triples = read_triples(Path(path), format)
+        with self._keeper.writing() as write:
+            write.changes.append(Replace(URIRef(graph), triples))
+        return len(triples)
 
     def load(self, contents: "FileContents", **options: Any) -> "ImportReport":
         """An empty store that was given no base IRI takes that of an RDF file."""

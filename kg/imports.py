@@ -29,7 +29,7 @@ from kg.loaders.formats.papers_with_code import read_papers_with_code
 from kg.loaders.formats.results_csv import read_results_csv
 from kg.loaders.formats.results_jsonl import read_records
 from kg.loaders.reading import GraphReader
-from kg.loaders.staging import staged
+from kg.loaders.staging import file_triples, staged
 from kg.loaders.updates import batches
 from kg.ontology.corrections import Correction
 from kg.ontology.corrections_graph import read_corrections
@@ -41,6 +41,7 @@ from kg.ontology.plural import counted
 from kg.ontology.record_json import check_numbers, record_from_json
 from kg.ontology.records import LeaderboardName, Paper, PaperRecord
 from kg.ontology.scales import on_one_scale, stated_top
+from kg.ontology.terms import Triple
 from kg.storage.papers import PAPERS_PER_WRITE, Arrival, in_writes
 
 if TYPE_CHECKING:
@@ -128,6 +129,13 @@ def read_file(path: Path, format: str | None = None, source: str | None = None) 
     return contents
 
 
+def read_triples(path: Path, format: str | None = None) -> list[Triple]:
+    format = require_format(format, IMPORT_FORMATS) if format else detect_format(path)
+    if format not in RDF_NAMES:
+        raise UsageError(f"{path}: read as {format}, but only RDF goes into a graph of your own")
+    return file_triples(path, format)
+
+
 def _source_name(path: Path, format: str) -> str:
     """On the Hub, every model has files of the same names."""
     parts = path.absolute().parts if ".." not in path.parts else path.resolve().parts
@@ -182,7 +190,8 @@ def _read_rdf(path: Path, format: str) -> FileContents:
             for paper in papers.papers():
                 if not (parts := papers.parts(paper)):
                     raise KgError(
-                        f"<{paper}> has no record or no kg:digest; is the file cut short?"
+                        f"<{paper}> has no record or no kg:digest; is the file cut short? "
+                        "For triples of your own, name a graph with --graph IRI"
                     )
                 for part in parts:
                     check_numbers(record_from_json(part.received.to_json()))

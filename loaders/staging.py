@@ -24,6 +24,7 @@ from kg.ontology.delimited import read_text
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import KG
+from kg.ontology.terms import Triple, triple_from_oxigraph
 
 MAX_BYTES_IN_MEMORY = 1 << 20
 """A larger file is staged on disk."""
@@ -52,6 +53,11 @@ def staged(path: Path, format: str) -> Iterator[Staged]:
             yield stage
 
 
+def file_triples(path: Path, format: str) -> list[Triple]:
+    """Of any vocabulary, whatever graphs the file has them in."""
+    return list(dict.fromkeys(map(triple_from_oxigraph, _quads(path, format))))
+
+
 def _base_of(path: Path, format: str) -> Iris:
     """As the file declares it, or else as its first paper's IRI shows it."""
     base = None
@@ -64,7 +70,10 @@ def _base_of(path: Path, format: str) -> Iris:
             break
         base = base or ((match := _NODE_OF_A_PAPER.match(subject)) and match[1])
     if not base:
-        raise KgError(f"{path}: RDF, but with no paper in the vocabulary of leaderboard-kg")
+        raise KgError(
+            f"{path}: RDF, but with no paper in the vocabulary of leaderboard-kg; to keep triples "
+            "of your own beside the results, name a graph for them with --graph IRI"
+        )
     try:
         return Iris(base)
     except UsageError as error:

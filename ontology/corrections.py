@@ -1,6 +1,6 @@
 """What people have decided about a graph, and the pure function that applies it to a record."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
@@ -9,18 +9,35 @@ from kg.ontology.identity import import_source
 from kg.ontology.iris import fold
 from kg.ontology.parts import entry_for
 from kg.ontology.records import (
+    Box,
     CatalogEntry,
     Direction,
     Leaderboard,
     LeaderboardName,
+    Link,
     PaperRecord,
     Result,
+    TableReading,
+    amended,
 )
-from kg.ontology.registry import Merger
+from kg.ontology.registry import Merger, name_key, shipped_registry
 from kg.ontology.registry.models import read_model
-from kg.ontology.same_cell import same_cell
+from kg.ontology.same_cell import CellFinder
 
-Action = Literal["accept", "reject", "correct", "add", "describe", "merge", "split", "direction"]
+Action = Literal[
+    "accept",
+    "reject",
+    "correct",
+    "add",
+    "describe",
+    "merge",
+    "split",
+    "direction",
+    "table",
+    "task",
+    "link",
+]
+CellState = Literal["result", "open", "rejected"]
 
 
 @dataclass(frozen=True)
@@ -44,14 +61,59 @@ class Verdicts:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CellReading:
+    """What a number in a table is taken for."""
+
+    result: Result
+    """That of an open cell may still lack its names."""
+    state: CellState = "result"
+    series_confidence: float = 1.0
+    entrant_confidence: float = 1.0
+    further: tuple[Result, ...] = ()
+    """The cell's results on other leaderboards."""
+
+
+class Respelling(NamedTuple):
+    """A name that a curator replaced, to be offered where it comes up again."""
+
+    field: str
+    heading: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableEdit:
+    """A verdict on each cell of some rows or columns."""
+
+    kind: Literal["table"] = "table"
+    table: TableReading
+    caption: str | None = None
+    box: Box | None = None
+    cells: tuple[CellReading, ...]
+    """Their evidence lacks the caption and the box, which they share."""
+    respellings: tuple[Respelling, ...] = ()
+    entries: tuple[CatalogEntry, ...] = ()
+    sha256: str | None = None
+
+    def readings(self) -> Iterator[CellReading]:
+        for cell in self.cells:
+            assert cell.result.evidence
+            place = replace(cell.result.evidence, caption=self.caption, table_box=self.box)
+            yield replace(cell, result=amended(cell.result, evidence=place))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Details:
-    """A paper's own description. None leaves a field as it is."""
+    """A paper's own description. None leaves a field as it is, and the empty text clears it."""
 
     kind: Literal["details"] = "details"
     title: str | None = None
     date: str | None = None
     authors: tuple[str, ...] | None = None
     code_urls: tuple[str, ...] | None = None
+    doi: str | None = None
+    arxiv_id: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,7 +150,29 @@ class Renaming:
     name: str
 
 
-Change = Verdicts | Details | Merge | Orientation | Renaming
+@dataclass(frozen=True, kw_only=True)
+class Retasking:
+    """Gives a dataset's results another task, whatever their subset, split and metric."""
+
+    kind: Literal["retasking"] = "retasking"
+    benchmark: str
+    old: str
+    task: str
+
+    def is_on(self, name: LeaderboardName) -> bool:
+        return name_key(shipped_registry().ranking_of(name).benchmark) == name_key(self.benchmark)
+
+    def moves(self, name: LeaderboardName) -> bool:
+        return fold(name.task) == fold(self.old) and self.is_on(name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Linking:
+    kind: Literal["linking"] = "linking"
+    link: Link
+
+
+Change = Verdicts | TableEdit | Details | Merge | Orientation | Renaming | Retasking | Linking
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,6 +196,8 @@ class Slot(NamedTuple):
     cell: Result
     results: tuple[Result, ...]
     history: tuple[Correction, ...] = ()
+    reading: CellReading | None = None
+    """If the last of them was an edit of its table."""
 
 
 def apply_corrections(record: PaperRecord, corrections: Sequence[Correction]) -> PaperRecord:
@@ -120,21 +206,30 @@ def apply_corrections(record: PaperRecord, corrections: Sequence[Correction]) ->
         return record
     slots, lapsed = judged_slots(record, corrections)
     results = [result for slot in slots for result in slot.results]
-    brought = [e for c in corrections if isinstance(c.change, Verdicts) for e in c.change.entries]
+    changes = [correction.change for correction in corrections]
+    brought = [e for c in changes if isinstance(c, Verdicts | TableEdit) for e in c.entries]
     record = _with_results(record, results, brought)
     record = replace(record, warnings=(*record.warnings, *map(_lapse_warning, lapsed)))
-    for change in (correction.change for correction in corrections):
+    for change in changes:
         if isinstance(change, Details):
             given = {k: v for k, v in vars(change).items() if k != "kind" and v is not None}
+            given |= {name: None for name, value in given.items() if value == ""}
             record = replace(record, paper=replace(record.paper, **given))
+        elif isinstance(change, TableEdit):
+            record = _with_table(record, change)
+        elif isinstance(change, Retasking):
+            record = _retasked(record, change)
         elif isinstance(change, Merge):
             record = _merged(record, change)
         elif isinstance(change, Renaming):
             record = replace(record, results=tuple(_renamed(r, change) for r in record.results))
     # Last, so that they also reach the results that a later merge brought to a leaderboard.
-    for change in (correction.change for correction in corrections):
+    for place, change in enumerate(changes):
         if isinstance(change, Orientation):
-            record = _oriented(record, change)
+            for orientation in inherited(change, changes[place:]):
+                record = _oriented(record, orientation)
+        elif isinstance(change, Linking):
+            record = _linked(record, change.link)
     return record
 
 
@@ -143,30 +238,58 @@ def judged_slots(
 ) -> tuple[list[Slot], list[Correction]]:
     """The record's results under the verdicts, and the verdicts whose cell is gone."""
     slots = [Slot(result, (result,)) for result in record.results]
-    source = import_source(record)
-    lapsed: dict[str, Correction] = {}
-    judged = (
-        (correction, verdict, source is None and change.sha256 == record.paper.sha256)
-        for correction in corrections
-        if isinstance(change := correction.change, Verdicts) and change.source == source
-        for verdict in change.cells
-    )
-    for correction, verdict, same_file in judged:
-        places = same_cell(verdict.cell, [slot.cell for slot in slots], same_file=same_file)
+    if not corrections:
+        return slots, []
+    finder, lapsed = CellFinder(record.results), {}
+    for correction, verdict, reading, same_file in _verdicts(record, corrections):
+        places = finder.find(verdict.cell, same_file=same_file)
         if not places and same_file:
             # The file still prints the number, even though no extractor reports it.
-            places = [len(slots)]
+            places = [finder.add(verdict.cell)]
             slots.append(Slot(verdict.cell, ()))
         if not places:
-            lapsed[repr(verdict.cell)] = correction
+            place = verdict.cell.evidence or verdict.cell
+            lapsed[repr((place, verdict.cell.printed))] = correction if verdict.results else None
             continue
         first, results = slots[places[0]], verdict.results
         if not same_file:
             results = tuple(replace(result, evidence=first.cell.evidence) for result in results)
-        for place in places:
-            slots[place] = slots[place]._replace(results=())
-        slots[places[0]] = Slot(first.cell, results, (*first.history, correction))
-    return slots, list({c.id: c for c in lapsed.values() if c.action != "reject"}.values())
+        for other in places:
+            slots[other] = slots[other]._replace(results=())
+        slots[places[0]] = Slot(first.cell, results, (*first.history, correction), reading)
+    return slots, list({c.id: c for c in lapsed.values() if c}.values())
+
+
+def _verdicts(
+    record: PaperRecord, corrections: Sequence[Correction]
+) -> Iterator[tuple[Correction, Verdict, CellReading | None, bool]]:
+    """Each with whether its reviewer saw this record's file."""
+    source, sha256 = import_source(record), record.paper.sha256
+    for correction in corrections:
+        change = correction.change
+        if isinstance(change, Verdicts) and change.source == source:
+            same_file = source is None and change.sha256 == sha256
+            yield from ((correction, verdict, None, same_file) for verdict in change.cells)
+        elif isinstance(change, TableEdit) and source is None:
+            for cell in change.readings():
+                results = (cell.result, *cell.further) if cell.state == "result" else ()
+                yield correction, Verdict(cell.result, results), cell, change.sha256 == sha256
+
+
+def _with_table(record: PaperRecord, edit: TableEdit) -> PaperRecord:
+    """Nobody has checked the tables of another version of the paper."""
+    if import_source(record) is not None or edit.sha256 != record.paper.sha256:
+        return record
+    new = edit.table
+    if all(table.label != new.label for table in record.tables):
+        return replace(record, tables=(*record.tables, new))
+
+    def marked(table: TableReading) -> TableReading:
+        table = replace(table, kind=new.kind, models_in=new.models_in, checked=new.checked)
+        return replace(table, repeats=new.repeats)
+
+    tables = (marked(table) if table.label == new.label else table for table in record.tables)
+    return replace(record, tables=tuple(tables))
 
 
 def _lapse_warning(correction: Correction) -> str:
@@ -242,6 +365,47 @@ def _renamed(result: Result, renaming: Renaming) -> Result:
         conditions = {**model.settings, **result.conditions}
         return replace(result, model=renaming.name, conditions=conditions)
     return result
+
+
+def _retasked(record: PaperRecord, change: Retasking) -> PaperRecord:
+    def moved(item: Any) -> Any:
+        if not change.moves(item.leaderboard):
+            return item
+        unlisted = {} if isinstance(item, CatalogEntry) else {"listed_as": None}
+        return replace(item, task=change.task, **unlisted)
+
+    boards = {board.leaderboard.folded(): board for board in map(moved, record.leaderboards)}
+    return replace(
+        record,
+        results=tuple(map(moved, record.results)),
+        leaderboards=tuple(boards.values()),
+        catalog=tuple(map(moved, record.catalog)),
+    )
+
+
+def _linked(record: PaperRecord, link: Link) -> PaperRecord:
+    """A link goes to each record that names its thing, in that record's spelling."""
+    names = [link.name] if link.kind == "paper" else [getattr(r, link.kind) for r in record.results]
+    found = next((name for name in names if name and fold(name) == fold(link.name)), None)
+    if found is None or (link := replace(link, name=found)) in record.links:
+        return record
+    return replace(record, links=(*record.links, link))
+
+
+def inherited(orientation: Orientation, later: Iterable[Change]) -> list[Orientation]:
+    """With its like for each new name that a later change gave to one of its leaderboards."""
+    found = [orientation]
+    for change in later:
+        heirs = []
+        if isinstance(change, Merge) and change.into.origin == "correction":
+            is_covered = any(each.covers(board) for each in found for board in change.boards)
+            heirs = [change.into.leaderboard] * is_covered
+        elif isinstance(change, Retasking):
+            names = (name for each in found for name in each.boards if change.moves(name))
+            heirs = [name._replace(task=change.task) for name in names]
+        if heirs:
+            found.append(replace(orientation, boards=tuple(heirs)))
+    return found
 
 
 def _oriented(record: PaperRecord, orientation: Orientation) -> PaperRecord:

@@ -83,7 +83,8 @@ def _adapter() -> "TypeAdapter[Change]":
 
 
 def change_text(change: Change) -> str:
-    data = {"format_version": CHANGE_FORMAT_VERSION, **_adapter().dump_python(change, mode="json")}
+    fields = _adapter().dump_python(change, mode="json", exclude_defaults=change.kind == "table")
+    data = {"format_version": CHANGE_FORMAT_VERSION, "kind": change.kind, **fields}
     return json.dumps(data, separators=(",", ":"))
 
 

@@ -17,6 +17,7 @@ Split = Literal["test", "dev", "train"]
 Direction = Literal["higher", "lower"]
 TableKind = Literal["main", "ablation", "none"]
 Axis = Literal["row", "column"]
+LinkKind = Literal["paper", "task", "dataset", "metric", "model"]
 MetricKind = Literal["quality", "size", "speed"]
 Origin = Literal["discovered", "imported", "model", "user", "correction"]
 Box = tuple[float, float, float, float]
@@ -209,7 +210,7 @@ class TableReading:
 class Link:
     """The same thing in another graph."""
 
-    kind: Literal["paper", "task", "dataset", "metric", "model"]
+    kind: LinkKind
     name: str
     iri: str
 

@@ -1,12 +1,39 @@
 """Finds a cell again among the results of another model, reader or version of the paper."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 
 from kg.ontology.iris import fold
 from kg.ontology.records import Box, Evidence, Result
 
 MIN_SHARED_AREA = 0.5
 """Of the smaller of two boxes."""
+
+
+class CellFinder:
+    """`same_cell` for many cells, without looking at every result for each."""
+
+    def __init__(self, results: Iterable[Result]) -> None:
+        self._results: list[Result] = []
+        self._near: dict[object, list[int]] = defaultdict(list)
+        for result in results:
+            self.add(result)
+
+    def add(self, result: Result) -> int:
+        for key in _nearness(result):
+            self._near[key].append(len(self._results))
+        self._results.append(result)
+        return len(self._results) - 1
+
+    def find(self, wanted: Result, *, same_file: bool) -> list[int]:
+        near = sorted({place for key in _nearness(wanted) for place in self._near.get(key, ())})
+        found = same_cell(wanted, [self._results[place] for place in near], same_file=same_file)
+        return [near[n] for n in found]
+
+
+def _nearness(result: Result) -> list[object]:
+    cell = result.evidence
+    return [result.printed, *([(cell.page, cell.column)] if cell and cell.box else [])]
 
 
 def same_cell(wanted: Result, results: Sequence[Result], *, same_file: bool) -> list[int]:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from kg.extract.document import Cell, Document, Table
+from kg.ontology.corrections import Correction, Slot
 from kg.ontology.errors import UsageError
 from kg.ontology.records import Evidence, Result
 from kg.ontology.registry import name_key
-from kg.ontology.same_cell import same_cell
+from kg.ontology.same_cell import CellFinder
 from kg.review.edits import one_line, typed_score
-from kg.review.scores import Score
+from kg.review.scores import Score, StoredPaper
 
 MAX_LISTED = 12
 
@@ -23,6 +24,15 @@ class Number:
     table: Table
     cell: Cell
     scores: tuple[Score, ...] = ()
+    slot: Slot | None = None
+    """If the cell ever had a result or a verdict."""
+
+    @property
+    def rejection(self) -> Correction | None:
+        slot = self.slot
+        if slot is None or self.scores or (slot.reading and slot.reading.state != "rejected"):
+            return None
+        return slot.history[-1] if slot.history else None
 
     @property
     def result(self) -> Result:
@@ -67,17 +77,21 @@ def typed_cell(printed: str, page: int | None, table: str | None) -> Result:
     return replace(_bare(printed, place), **typed_score("printed number", printed)._asdict())
 
 
-def numbers(document: Document, scores: Sequence[Score] = ()) -> Iterator[Number]:
-    by_text = defaultdict(list)
-    for score in scores:
-        by_text[score.slot.cell.printed].append(score)
+def numbers(
+    document: Document, paper: StoredPaper | None = None, only: Table | None = None
+) -> Iterator[Number]:
+    part = paper.extracted if paper else None
+    slots = paper.slots(part) if paper and part else []
+    finder, held = CellFinder(slot.cell for slot in slots), defaultdict(list)
+    for score in paper.scores if paper else ():
+        held[id(score.slot)].append(score)
     for table_place, table in enumerate(document.tables, 1):
-        for place, cell in enumerate(table.cells, 1):
-            if cell.value is not None and not cell.is_header:
-                number, alike = Number(f"{table_place}.{place}", table, cell), by_text[cell.text]
-                cells = [score.slot.cell for score in alike]
-                held = same_cell(number.result, cells, same_file=True) if alike else []
-                yield replace(number, scores=tuple(alike[n] for n in held))
+        for place, cell in enumerate(table.cells if only in (None, table) else (), 1):
+            if cell.is_number:
+                number = Number(f"{table_place}.{place}", table, cell)
+                found = [slots[n] for n in finder.find(number.result, same_file=True)]
+                scores = tuple(score for slot in found for score in held[id(slot)])
+                yield replace(number, scores=scores, slot=found[0] if found else None)
 
 
 def suggested(number: Number, others: Sequence[Number]) -> Result:

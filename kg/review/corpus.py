@@ -1,18 +1,22 @@
 """Reviewed results as a labelled corpus for `kg train` and `kg eval`."""
 
+import json
 import shutil
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
+from kg.extract.evaluation.complete_labels import CompleteLabels
 from kg.graph import KnowledgeGraph
-from kg.ontology.corrections import Verdicts
+from kg.ontology.corrections import TableEdit, Verdicts
 from kg.ontology.errors import KgError, UsageError
 from kg.ontology.ranking import in_default_ranking
-from kg.ontology.records import PaperRecord, Result
+from kg.ontology.records import Result
 from kg.ontology.terms import digest
 from kg.output import text_output
 from kg.review.files import PaperFiles
-from kg.review.scores import NotFoundError, read_paper
+from kg.review.labels import complete_labels
+from kg.review.scores import NotFoundError, StoredPaper, read_paper
 from kg.rows import write_rows
 
 ONE_DEV_PAPER_IN = 5
@@ -24,7 +28,10 @@ def write_corpus(graph: KnowledgeGraph, folder: Path, papers: Sequence[Path] = (
         raise UsageError(f"{folder} is not empty; name a new folder for the corpus")
     files, notes = PaperFiles(graph, papers), []
     chosen: dict[str, tuple[Path, list[Result]]] = {}
-    for iri, record in _judged_records(graph).items():
+    complete: list[CompleteLabels] = []
+    for paper in _judged_papers(graph):
+        record = paper.record
+        name = paper.iri.removeprefix(f"{graph.iris.base}paper/").replace("/", "-")
         ranked = list(filter(in_default_ranking, record.results))
         labels = [result for result in ranked if result.reviewed]
         if ranked and not labels:
@@ -32,26 +39,36 @@ def write_corpus(graph: KnowledgeGraph, folder: Path, papers: Sequence[Path] = (
             continue
         try:
             path = files.pdf(record) or files.source(record)[0]
+            if any(table.checked for table in record.tables):
+                complete += filter(None, [complete_labels(name, paper, files.source(record)[1])])
         except NotFoundError as error:
             notes.append(f"left out: {error}")
             continue
         if unreviewed := len(ranked) - len(labels):
             notes.append(f"{record.source}: {unreviewed} unreviewed results are not labels")
-        chosen[iri.removeprefix(f"{graph.iris.base}paper/").replace("/", "-")] = path, labels
+        chosen[name] = path, labels
     if not chosen:
         raise KgError(
             "\n".join(["no reviewed paper to write; `kg review` lists what to check", *notes])
         )
     _write(folder, chosen)
+    for each in complete:
+        (folder / "labels").mkdir(exist_ok=True)
+        with text_output(folder / "labels" / f"{each.paper}.json") as output:
+            json.dump(asdict(each), output, ensure_ascii=False, indent=1)
+    tables = sum(len(each.tables) for each in complete)
     count = sum(len(labels) for _, labels in chosen.values())
-    return [*notes, f"{folder}: {len(chosen)} papers with {count} labels"]
+    return [
+        *notes,
+        f"{folder}: {len(chosen)} papers with {count} labels, and {tables} checked tables",
+    ]
 
 
-def _judged_records(graph: KnowledgeGraph) -> dict[str, PaperRecord]:
+def _judged_papers(graph: KnowledgeGraph) -> list[StoredPaper]:
     corrections = graph.papers.corrections()
-    judged = {c.paper for c in corrections if isinstance(c.change, Verdicts)}
+    judged = {c.paper for c in corrections if isinstance(c.change, Verdicts | TableEdit)}
     papers = (read_paper(graph, iri) for iri in graph.papers.all() if str(iri) in judged)
-    return {paper.iri: paper.record for paper in papers if paper.extracted}
+    return [paper for paper in papers if paper.extracted]
 
 
 def _write(folder: Path, chosen: dict[str, tuple[Path, list[Result]]]) -> None:

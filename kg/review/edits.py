@@ -10,6 +10,7 @@ from kg.ontology.catalog import MAX_NAME_LENGTH
 from kg.ontology.conditions import conditions_text, parse_conditions
 from kg.ontology.corrections import Details
 from kg.ontology.errors import KgError, UsageError
+from kg.ontology.identity import parse_arxiv_id, parse_doi
 from kg.ontology.records import Kind, LeaderboardName, Result, Role, Split
 from kg.ontology.registry.splits import named_split, split_named
 from kg.ontology.terms import is_iri, writable
@@ -23,7 +24,7 @@ FIELDS = (
     *LeaderboardName._fields, "value", "spread", "unit", "model", "citation", *CHOICES,
     "conditions", "printed",
 )  # fmt: skip
-PAPER_FIELDS = ("title", "date", "authors", "code_urls")
+PAPER_FIELDS = ("title", "date", "authors", "code_urls", "doi", "arxiv_id")
 
 Fields = Mapping[str, str | None]
 """None leaves a field as it is, and the empty text clears it."""
@@ -116,10 +117,16 @@ def differences(old: Result, new: Result) -> str:
 def details(fields: Fields) -> Details:
     """Authors are separated by semicolons, and links by white space."""
     check_fields("paper", fields, PAPER_FIELDS)
-    title, date, authors, code = map(fields.get, PAPER_FIELDS)
+    title, date, authors, code, doi, arxiv = map(fields.get, PAPER_FIELDS)
     if title is not None and not (title := one_line("title", title)):
         raise UsageError("a paper needs a title")
-    if date is not None:
+    if (doi := doi and doi.strip()) and not (doi := parse_doi(one_line("DOI", doi))):
+        raise UsageError(f'"{fields["doi"]}" is no DOI, which looks like 10.1234/abc')
+    if arxiv := arxiv and arxiv.strip():
+        if (parsed := parse_arxiv_id(one_line("arXiv id", arxiv))) is None:
+            raise UsageError(f'"{arxiv}" is no arXiv id, which looks like 2301.10226')
+        arxiv = parsed[0]
+    if date := date and date.strip():
         precision = date.count("-") + 1
         date = "-".join(day_range(date)[0].isoformat().split("-")[:precision])
     names = one_line("authors", authors or "", MAX_AUTHORS_LENGTH).split(";")
@@ -130,9 +137,13 @@ def details(fields: Fields) -> Details:
     found = Details(
         title=title,
         date=date,
+        doi=doi,
+        arxiv_id=arxiv,
         authors=None if authors is None else tuple(filter(None, map(str.strip, names))),
         code_urls=None if code is None else links,
     )
     if found == Details():
-        raise UsageError("nothing to change: give a title, date, authors or code links")
+        raise UsageError(
+            "nothing to change: give a title, date, authors, code links, DOI or arXiv id"
+        )
     return found

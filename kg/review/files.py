@@ -63,6 +63,15 @@ class PaperFiles:
             f"{record.source} has moved or changed since it was read; name its folder with --papers"
         )
 
+    def check_page(self, record: PaperRecord, page: int) -> None:
+        """Without its PDF, a paper may have any page."""
+        from kg.extract.readers.pdf.source import load_bytes, open_document
+
+        if path := self.pdf(record):
+            with open_document(load_bytes(path)) as document:
+                if page > len(document):
+                    raise UsageError(f"the paper has no page {page}; its last is {len(document)}")
+
     def _named(self, record: PaperRecord) -> list[Path]:
         names = (record.source, Path(record.source).name)
         paths = (root / name for root in self._roots for name in names)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from kg.extract.document import Table
 from kg.ontology.records import Box, Evidence, PaperRecord
 from kg.review.files import PaperFiles
 from kg.review.scores import NotFoundError
@@ -23,6 +24,16 @@ def cutting_around(page: int, boxes: Iterable[Box]) -> Cutting:
     left, top = max(min(lefts) - MARGIN, 0), max(min(tops) - MARGIN, 0)
     edges = [round(edge, 1) for edge in (left, top, max(rights) + MARGIN, max(bottoms) + MARGIN)]
     return Cutting(page, (edges[0], edges[1], edges[2], edges[3]))
+
+
+def table_cuttings(table: Table) -> list[Cutting]:
+    """One for each page that the table is on. None for a table from LaTeX."""
+    cuttings = []
+    for page in sorted({c.page or table.page or 0 for c in table.cells if c.box} - {0}):
+        boxes = [c.box for c in table.cells if c.box and (c.page or table.page) == page]
+        boxes += [table.box] if table.box and table.page == page else []
+        cuttings.append(cutting_around(page, boxes))
+    return cuttings
 
 
 def cutting_of(evidence: Evidence | None) -> Cutting | None:

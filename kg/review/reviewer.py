@@ -1,28 +1,43 @@
 """Turns a person's decisions into corrections, and writes each with the papers that it changes."""
 
 import getpass
+import re
 import secrets
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from kg.graph import KnowledgeGraph
+from kg.ontology.catalog import MAX_NAME_LENGTH
 from kg.ontology.corrections import (
     Action,
     Change,
     Correction,
+    Linking,
     Merge,
     Orientation,
     Renaming,
+    Retasking,
     successor_entries,
 )
 from kg.ontology.errors import UsageError
+from kg.ontology.identity import match_keys
 from kg.ontology.iris import fold
 from kg.ontology.parts import entry_for
-from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, Result
+from kg.ontology.ranking import UNSPECIFIED
+from kg.ontology.records import (
+    CatalogEntry,
+    Direction,
+    LeaderboardName,
+    Link,
+    LinkKind,
+    Paper,
+    Result,
+)
 from kg.ontology.registry.models import read_model
-from kg.queries.boards import Board
-from kg.queries.index.papers import last_correction_number, papers_using
+from kg.ontology.terms import is_iri
+from kg.queries.boards import Board, boards_where
+from kg.queries.index.papers import last_correction_number
 from kg.queries.models import papers_naming
 from kg.queries.names import UnknownNameError, resolve, stored_names
 from kg.review.edits import (
@@ -34,7 +49,9 @@ from kg.review.edits import (
     edited_name,
     one_line,
 )
+from kg.review.files import PaperFiles
 from kg.review.known_boards import KnownBoards, label
+from kg.review.reach import reach
 from kg.review.scores import (
     ConflictError,
     NotFoundError,
@@ -43,9 +60,12 @@ from kg.review.scores import (
     find_score,
     read_paper,
 )
+from kg.review.sheets import read_sheet
+from kg.review.table_edits import TableRequest, table_edit
 from kg.review.verdicts import addition, verdicts
 
 MAX_REVIEWER_LENGTH = 100
+_CHANGED = "{} has changed since it was shown; look at it again"
 
 
 def login_name() -> str:
@@ -83,11 +103,19 @@ class Reviewer:
             return self._write("reject", summary, verdicts(paper, [(found, None)]), paper.iri)
 
     def correct(
-        self, score: str, fields: Fields, version: str | None = None, *, whole_table: bool = False
+        self,
+        score: str,
+        fields: Fields,
+        version: str | None = None,
+        *,
+        whole_table: bool = False,
+        table_version: str | None = None,
     ) -> Correction:
         """With `whole_table`, a new leaderboard or split also goes to the result's table mates."""
         with self._graph.store.hold(write=True):
             paper, found = self._score(score, version)
+            if whole_table and table_version not in (None, paper.mates_version(found)):
+                raise ConflictError(_CHANGED.format("another result that would move"))
             new = edited(found.result, fields)
             entries: list[CatalogEntry] = []
             if new.leaderboard.folded() != found.result.leaderboard.folded():
@@ -104,9 +132,28 @@ class Reviewer:
             changes = [(found, replace(new, **moved, reviewed=True))]
             mates = paper.table_mates(found) if whole_table else []
             changes += [(mate, replace(mate.judged, **moved, split=new.split)) for mate in mates]
-            others = f" and {len(mates)} more in its table" if mates else ""
-            summary = f"corrected {describe_result(found.result)}{others}: {changed}"
+            summary = f"corrected {describe_result(found.result)}: {changed}"
+            if mates:
+                got = differences(found.result, replace(found.result, **moved, split=new.split))
+                summary += f"; and {len(mates)} more in its table: {got}"
             return self._write("correct", summary, verdicts(paper, changes, entries), paper.iri)
+
+    def edit_table(
+        self,
+        paper: str,
+        table: str,
+        request: TableRequest,
+        files: PaperFiles,
+        version: str | None = None,
+    ) -> Correction:
+        document = files.source(read_paper(self._graph, paper).record)[1]
+        with self._graph.store.hold(write=True):
+            stored = read_paper(self._graph, paper)
+            sheet = read_sheet(stored, document, table)
+            if version not in (None, sheet.version) or document.paper.sha256 != stored.paper.sha256:
+                raise ConflictError(_CHANGED.format(sheet.table.label or "this table"))
+            change, summary = table_edit(sheet, request, self._boards)
+            return self._write("table", summary, change, stored.iri)
 
     def add(self, paper: str, cell: Result, fields: Fields) -> Correction:
         """`cell` has the evidence and the printed number; `fields` say what it is a result of."""
@@ -118,13 +165,54 @@ class Reviewer:
             change = addition(stored, part, new, entries)
             return self._write("add", f"added {describe_result(new)}", change, stored.iri)
 
-    def describe(self, paper: str, fields: Fields) -> Correction:
+    def describe(self, paper: str, fields: Fields, version: str | None = None) -> Correction:
         change = details(fields)
         given = {name: text for name, text in fields.items() if text is not None}
         summary = ", ".join(f"{name} → {' '.join(given[name].split()) or 'none'}" for name in given)
         with self._graph.store.hold(write=True):
-            iri = read_paper(self._graph, paper).iri
-            return self._write("describe", f"set the paper's {summary}", change, iri)
+            stored = read_paper(self._graph, paper)
+            if version not in (None, stored.version):
+                raise ConflictError(_CHANGED.format("the paper's description"))
+            keys = match_keys(Paper(doi=change.doi, arxiv_id=change.arxiv_id))
+            if others := set(map(str, self._graph.papers.matching(keys))) - {stored.iri}:
+                raise ConflictError(f"<{min(others)}> has that id; remove one of the two papers")
+            return self._write("describe", f"set the paper's {summary}", change, stored.iri)
+
+    def link(self, kind: LinkKind, name: str, iri: str) -> Correction:
+        """Says that a paper, task, dataset, metric or model is described elsewhere too."""
+        if not (re.match("https?://", iri := iri.strip().strip("<>")) and is_iri(iri)):
+            raise UsageError(f'"{iri}" is no IRI that starts with http:// or https://')
+        with self._graph.store.hold(write=True):
+            paper = None
+            if kind == "paper":
+                stored = read_paper(self._graph, self._graph.find_paper(name))
+                paper, name = stored.iri, stored.title
+            elif kind != "model":
+                name = resolve(kind, name, stored_names(self._graph.index, kind))
+            elif not papers_naming(self._graph.index, [name]):
+                raise NotFoundError(f'no result names a model "{name}"')
+            change = Linking(link=Link(kind=kind, name=one_line(kind, name), iri=iri))
+            return self._write("link", f"linked the {kind} {name} to {iri}", change, paper)
+
+    def set_task(self, dataset: str, task: str, old: str = UNSPECIFIED) -> Correction:
+        """For the dataset's results that have the old task, now and in future."""
+        registry, task = self._graph.index.registry, one_line("task", task, MAX_NAME_LENGTH)
+        if fold(task) in ("", fold(old)):
+            raise UsageError("give another task")
+        known = registry.task(task)
+        change = Retasking(
+            benchmark=registry.benchmark_in(one_line("dataset", dataset)),
+            old=one_line("task", old),
+            task=known.name if known else task,
+        )
+        with self._graph.store.hold(write=True):
+            names = (board.name for board in boards_where(self._graph.index))
+            tasks = {name.task for name in names if change.is_on(name)}
+            if fold(old) not in map(fold, tasks):
+                held = f"; its tasks are: {', '.join(sorted(tasks))}" if tasks else ""
+                raise NotFoundError(f'no result on "{dataset}" has the task "{old}"{held}')
+            summary = f"set the task of {change.benchmark}: {change.old} → {change.task}"
+            return self._write("task", summary, change)
 
     def merge(self, board: str, into: Fields, *, create: bool = False) -> Correction:
         """`into` has the parts of the name that differ. With `create` it may be a new name."""
@@ -145,11 +233,26 @@ class Reviewer:
                     "name, or take one of the nearest:",
                     self._boards.nearest(name),
                 )
-            entry = entry or replace(entry_for(name, "correction"), direction=source.direction)
+            direction = self._uncorrected_direction(source)
+            entry = entry or replace(entry_for(name, "correction"), direction=direction)
             known = entry.origin != "discovered"
             change = Merge(boards=members, into=entry, known=known, every_spelling=True)
             summary = f"merged {label(source.name)} into {label(entry.leaderboard)}"
             return self._write("merge", summary, change)
+
+    def _uncorrected_direction(self, board: Board) -> Direction | None:
+        """A corrected one follows a merge by itself, so that it can still be undone."""
+        entry = self._boards.entry(board.name)
+        if not any(
+            isinstance(c.change, Orientation) for c in self._graph.papers.corrections([None])
+        ):
+            return board.direction
+        if entry and entry.origin != "correction":
+            return entry.direction
+        changes = (c.change for c in self._graph.papers.corrections([None]))
+        usual = entry_for(board.name, "correction").direction
+        named = (c.into for c in changes if isinstance(c, Merge))
+        return next((e.direction for e in named if e.leaderboard == board.name), usual)
 
     def merge_models(self, model: str, into: str) -> Correction:
         """In every paper, now and in future."""
@@ -206,7 +309,7 @@ class Reviewer:
                 raise NotFoundError(f"nothing to undo: {missing}")
             undone = fitting[-1]
             self._check_is_last_of_its_cell(undone)
-            self._graph.papers.rewrite(self._reach(undone), undone=[undone])
+            self._graph.papers.rewrite(reach(self._graph, undone), undone=[undone])
         return undone
 
     def _members(self, board: Board) -> tuple[LeaderboardName, ...]:
@@ -230,7 +333,9 @@ class Reviewer:
     def _score(self, name: str, version: str | None) -> tuple[StoredPaper, Score]:
         paper, score = find_score(self._graph, name)
         if version not in (None, score.version):
-            raise ConflictError("this result has changed since it was shown; look at it again")
+            last = score.slot.history[-1] if score.slot.history else None
+            cause = f" ({last.by}: {last.summary})" if last else ""
+            raise ConflictError(_CHANGED.format("this result") + cause)
         return paper, score
 
     def _placed(self, result: Result) -> tuple[Result, list[CatalogEntry]]:
@@ -255,26 +360,8 @@ class Reviewer:
             paper=paper,
             change=change,
         )
-        self._graph.papers.rewrite(self._reach(correction), [correction])
+        self._graph.papers.rewrite(reach(self._graph, correction), [correction])
         return correction
-
-    def _reach(self, correction: Correction) -> list[str]:
-        change, index = correction.change, self._graph.index
-        if isinstance(change, Renaming) and not correction.paper:
-            # Its results may since have taken any name that a renaming gives.
-            every = (c.change for c in (correction, *self._graph.papers.corrections()))
-            given = [each.name for each in every if isinstance(each, Renaming)]
-            return papers_naming(index, [change.model, *given])
-        if not isinstance(change, Merge | Orientation):
-            return [correction.paper or ""]
-        if isinstance(change, Orientation) and not change.boards:
-            return papers_using(index, metric=fold(change.metric))
-        names = {name.folded() for name in change.boards}
-        # Their results may since have moved on, from merge to merge.
-        for merge in (c.change for c in (correction, *self._graph.papers.corrections([None]))):
-            if isinstance(merge, Merge) and names & {name.folded() for name in merge.boards}:
-                names.add(merge.into.leaderboard.folded())
-        return papers_using(index, names)
 
 
 def describe_result(result: Result) -> str:

@@ -65,6 +65,11 @@ class StoredPaper:
         return self.parts[0].stored.paper
 
     @property
+    def version(self) -> str:
+        """Of its description."""
+        return digest(repr(self.paper))
+
+    @property
     def title(self) -> str:
         paper = self.paper
         return paper.title or paper.arxiv_id or paper.doi or paper.url or "Untitled paper"
@@ -87,7 +92,12 @@ class StoredPaper:
         return [correction for correction in self.corrections if correction.paper]
 
     def slots(self, part: Part) -> list[Slot]:
-        return judged_slots(replace(part.received, paper=self.paper), self.corrections)[0]
+        return self._slots[id(part)]
+
+    @cached_property
+    def _slots(self) -> dict[int, list[Slot]]:
+        received = {id(part): replace(part.received, paper=self.paper) for part in self.parts}
+        return {key: judged_slots(each, self.corrections)[0] for key, each in received.items()}
 
     @cached_property
     def scores(self) -> list[Score]:
@@ -114,12 +124,27 @@ class StoredPaper:
         wanted = place(score.result)
         return [s for s in self.scores if wanted and s is not score and place(s.result) == wanted]
 
+    def mates_version(self, score: Score) -> str:
+        return digest(*(mate.version for mate in self.table_mates(score)))
+
     def score(self, iri: str) -> Score:
         if found := next((score for score in self.scores if score.iri == str(iri)), None):
             return found
-        raise NotFoundError(
-            "this score is no longer in the store; it may have been rejected or changed"
-        )
+        if rejection := self.rejection(iri):
+            raise NotFoundError(
+                f"this score is no longer in the store ({rejection.by}: {rejection.summary})"
+            )
+        raise NotFoundError("this score is no longer in the store; it may have been changed")
+
+    def rejection(self, iri: str) -> Correction | None:
+        """The correction that emptied the cell of the score that had this IRI."""
+        for part in self.parts:
+            for slot in self.slots(part):
+                if slot.history and not slot.results:
+                    alone = replace(part.received, results=(slot.cell,))
+                    if str(iri) in score_iris(self.iri, alone):
+                        return slot.history[-1]
+        return None
 
 
 def read_paper(graph: KnowledgeGraph, iri: str) -> StoredPaper:

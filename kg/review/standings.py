@@ -30,6 +30,7 @@ class Doubt(NamedTuple):
     head: Board
     """The leaderboard in whose terms the score is given."""
     why: str
+    would_lead: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +108,7 @@ def _to_be_checked(scored: Scored, reason: str, board: Board, rows: Sequence[Ran
     would_lead = bool(rows and board.direction and sign * (row.value - rows[0].value) > 0)
     stake = 1 if would_lead else STAKE_OF_ANY_PLACE if rows else STAKE_WITHOUT_RIVALS
     why = f"to be checked: {reason}" + "; it would lead" * would_lead
-    return Doubt(False, -1 - stake, row.score_iri, scored, board, why)
+    return Doubt(False, -1 - stake, row.score_iri, scored, board, why, would_lead)
 
 
 def _straggler(rows: Sequence[RankedRow]) -> str | None:

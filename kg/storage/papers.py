@@ -10,7 +10,7 @@ from typing import TypeVar
 from rdflib import URIRef
 
 from kg.loaders.embedded import EmbeddedStore
-from kg.ontology.corrections import Correction, apply_corrections
+from kg.ontology.corrections import Correction, Details, apply_corrections
 from kg.ontology.corrections_graph import correction_iri, correction_triples
 from kg.ontology.from_rdf import BrokenPaperError
 from kg.ontology.identity import import_source, match_keys, merge_papers, same_paper
@@ -71,6 +71,15 @@ class Draft:
     def ordered(self) -> list[tuple[PaperRecord, datetime | None]]:
         sources = sorted(self.records, key=lambda source: (source is not None, source))
         return [self.records[source] for source in sources]
+
+    def forget(self, details: Details) -> None:
+        """An identifier that only a correction gave goes with it."""
+        if self.paper:
+            self.paper = replace(
+                self.paper,
+                arxiv_id=None if details.arxiv_id else self.paper.arxiv_id,
+                doi=None if details.doi else self.paper.doi,
+            )
 
     def merge(self) -> Paper:
         """Identifiers stay once they are known, so that every copy of the paper finds it."""
@@ -165,6 +174,9 @@ class StoredPapers:
             new = [triple for each in added for triple in correction_triples(each, iris)]
             write.changes.append(Patch(graph, gone, new))
             drafts = {URIRef(paper): self._draft(URIRef(paper)) for paper in papers}
+            for correction in undone:
+                if correction.paper and isinstance(correction.change, Details):
+                    drafts[URIRef(correction.paper)].forget(correction.change)
             self._write(write, {paper: each for paper, each in drafts.items() if each.parts})
 
     def _read(self, read: Callable[[Index], T]) -> T:

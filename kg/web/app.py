@@ -26,6 +26,7 @@ from kg.web.routes import (
     queries,
     resources,
     review,
+    sheets,
     tables,
     uploads,
 )
@@ -60,6 +61,7 @@ def create_app(site: Site) -> FastAPI:
         papers,
         tables,
         review,
+        sheets,
         uploads,
         queries,
         resources,

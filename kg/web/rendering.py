@@ -113,6 +113,6 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters.update(counted=counted, conditions=conditions_text)
+_templates.filters.update(counted=counted, number=_shown, plain=vars, conditions=conditions_text)
 _templates.globals.update(shown_score=shown_score, CHOICES=CHOICES, REASONS=REASONS)
 _templates.tests.update(web_link=_is_web_link)

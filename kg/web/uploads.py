@@ -33,6 +33,8 @@ class Upload:
     title: str | None = None
     results: int | None = None
     warnings: tuple[str, ...] = ()
+    is_known: bool = False
+    """The store had this very file already, and nothing was changed."""
 
 
 def file_name(typed: str) -> str:
@@ -85,12 +87,19 @@ class Uploads:
     def _take_in(self, upload: Upload, path: Path, sha256: str) -> None:
         self._note(replace(upload, state="reading"))
         try:
-            self._note(self._extracted(upload, path))
+            self._note(self._known(upload, sha256) or self._extracted(upload, path))
         except Exception as error:
             self._note(replace(upload, state="failed", error=str(error) or type(error).__name__))
             # It may be the only copy of a paper that an earlier upload put in the store.
             if not self._is_closed and not any(self._graph.papers.matching([f"sha256:{sha256}"])):
                 shutil.rmtree(path.parent, ignore_errors=True)
+
+    def _known(self, upload: Upload, sha256: str) -> Upload | None:
+        for paper in self._graph.papers.matching([f"sha256:{sha256}"]):
+            if (record := self._graph.papers.parts(paper)[0].stored).run:
+                done = replace(upload, state="done", is_known=True, paper_iri=str(paper))
+                return replace(done, title=record.paper.title, results=len(record.results))
+        return None
 
     def _extracted(self, upload: Upload, path: Path) -> Upload:
         outcome = self._started().prepare_file(path, upload.name, self._graph.iris.base)[0]

@@ -135,7 +135,7 @@ class Comparison:
             yield from self._names.actions(
                 [Name("dataset", score.dataset), Name("metric", score.metric)]
             )
-            detail = score.value + (f" ({score.place})" if score.place else "")
+            detail = score.value + (f" ({score.place})" if score.place else "") + score.trust
             yield Action(
                 "create", "score", score_subject(name, score.dataset, score.metric), detail
             )
@@ -187,7 +187,8 @@ class Comparison:
             self.unchanged += 1
             number_label = [Action("repair", "score", subject)]
         else:
-            action = Action("change", "score", subject, f"{held.number.label} -> {score.value}")
+            detail = f"{held.number.label} -> {score.value}{score.trust}"
+            action = Action("change", "score", subject, detail)
             yield Step([action], lambda writer: writer.set_number(held.number, score.value))
             number_label = []
         if held.value.label != value_label:

@@ -23,7 +23,7 @@ def plan_lines(plan: Plan) -> Iterator[str]:
         told.update(a for a in actions if a.is_about_a_name)
         for action in actions:
             totals[action.verb][action.kind] += 1
-        if actions or paper.error:
+        if actions or paper.error or paper.wanted.held_back:
             yield from _paper_lines(paper, actions)
     totals["repair"]["leftover node"] += plan.leftovers
     yield ""
@@ -41,6 +41,10 @@ def _paper_lines(paper: PaperPlan, actions: list[Action]) -> Iterator[str]:
     for action in actions:
         detail = f": {action.detail}" if action.detail else ""
         yield f"  {action.verb:<10}{action.kind:<13}{action.subject}{detail}"
+    for held in paper.wanted.held_back:
+        results = counted(held.results, "result")
+        yield f"  {'hold back':<10}{results:<13}{held.subject}: {held.reason}"
+        yield f"{'':<25}{held.command}"
 
 
 def _closing_lines(plan: Plan) -> Iterator[str]:
@@ -51,6 +55,8 @@ def _closing_lines(plan: Plan) -> Iterator[str]:
         left_out.update(paper.wanted.left_out)
     for reason, number in left_out.most_common():
         yield f"left out:  {counted(number, 'result')} {reason}"
+    if held := sum(each.results for paper in plan.papers for each in paper.wanted.held_back):
+        yield f"held back: {counted(held, 'result')}; mend them as shown, or add --unchecked"
     for choice in plan.unused_mapping:
         yield f"unused:    the mapping of the {choice.kind} {choice.name!r}"
     if failed := sum(bool(paper.error) for paper in plan.papers):

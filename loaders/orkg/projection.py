@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from kg.loaders.orkg.fitness import HeldBack, flaw_of, held_back
 from kg.loaders.orkg.model_labels import model_label
 from kg.loaders.orkg.scores import score_text
 from kg.loaders.orkg.vocabulary import Name, clean_label, label_key
@@ -51,6 +52,10 @@ class Selection:
     extras: tuple[Extra, ...] = ()
     """What to take besides the results of a default ranking."""
     imported: bool = False
+    holds_back: bool = False
+    """Whether to check that results are fit to publish."""
+    doubts: Mapping[tuple[str, Evidence | None, str], str] = field(default_factory=dict)
+    """Why results are to be checked in their rankings, by source, cell and printed text."""
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_confidence <= 1:
@@ -85,6 +90,15 @@ class Score:
     """As ORKG shows it."""
     place: str | None = None
     """Such as "page 7, Table 5"."""
+    confidence: float | None = None
+    reviewed: bool = False
+
+    @property
+    def trust(self) -> str:
+        """To follow the score in a plan."""
+        if self.confidence is None or self.reviewed:
+            return ", reviewed" * self.reviewed
+        return f", confidence {self.confidence:.2f}, not reviewed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,6 +117,7 @@ class Projection:
     contributions: tuple[Contribution, ...] = ()
     left_out: dict[str, int] = field(default_factory=dict)
     """How many results, by reason."""
+    held_back: tuple[HeldBack, ...] = ()
 
 
 def leaderboard_names(result: Result) -> tuple[Name, Name, Name]:
@@ -113,9 +128,14 @@ def leaderboard_names(result: Result) -> tuple[Name, Name, Name]:
 def project(record: PaperRecord, selection: Selection, as_read: Paper | None = None) -> Projection:
     left_out: Counter[str] = Counter()
     rivals: dict[tuple[str, ...], list[Result]] = defaultdict(list)
+    flawed = []
     for result in filter(selection.scope.holds, record.results):
         if objection := selection.objection(result):
             left_out[objection] += 1
+            continue
+        doubt = selection.doubts.get((record.source, result.evidence, result.printed))
+        if selection.holds_back and (flaw := flaw_of(result, doubt)):
+            flawed.append((result, flaw))
             continue
         model = model_label(result, record.paper) or ""
         row = (result.task, model, result.dataset, result.metric)
@@ -133,6 +153,7 @@ def project(record: PaperRecord, selection: Selection, as_read: Paper | None = N
         as_read=as_read and _described(as_read),
         contributions=tuple(_contribution(r, record.paper) for r in by_task_and_model.values()),
         left_out=dict(+left_out),
+        held_back=held_back(record, flawed),
     )
 
 
@@ -149,6 +170,8 @@ def _contribution(results: list[Result], paper: Paper) -> Contribution:
             metric=clean_label(result.metric),
             value=score_text(result),
             place=_place(result.evidence),
+            confidence=result.confidence,
+            reviewed=result.reviewed,
         )
         for result in results
     ]

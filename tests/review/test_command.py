@@ -9,7 +9,7 @@ from kg.cli.main import main
 from kg.extract.evaluation.corpus import read_corpus
 from kg.graph import open_store
 from tests.made_up import library
-from tests.reviewing import LANTERN, lantern
+from tests.reviewing import LANTERN, lantern, misread_lantern
 
 TRIVIA = ("task=Question Answering", "dataset=TriviaQA", "metric=F1")
 
@@ -104,3 +104,33 @@ def test_corrections_become_a_corpus_even_after_the_file_has_moved(kg, tmp_path)
     assert [(label.leaderboard.metric, label.score) for label in paper.labels] == [
         ("EM", Decimal("90.8"))
     ]
+
+
+def test_a_table_is_shown_and_corrected_from_the_shell(kg):
+    with open_store("store") as graph:
+        graph.add(misread_lantern("paper.pdf"))
+    assert ("Lantern", "Table 1") in [
+        (t["paper"], t["table"]) for t in rows(kg, "review", "tables")
+    ]
+    table = ("review", "table", "paper.pdf", "1")
+    assert "0.50; or metric=F1" in kg(*table)
+    seen = rows(kg, *table)["version"]
+    kg(*table, "--row", "Lantern", "role=own", "--version", seen)
+    assert "has changed" in kg(*table, "--accept", "--version", seen, status=1)
+    assert "Recall → F1" in kg(*table, "--column", "Test > F1", "metric=F1", "--accept")
+    assert rows(kg, "leaderboard", "SQuAD1.1", "--metric", "F1")[0]["model"] == "Lantern"
+    assert "#1  Table 1" in kg("review", "table", "paper.pdf", "9", status=1)
+
+
+def test_a_teams_own_triples_stay_beside_the_results(kg, tmp_path):
+    paper = rows(kg, "review")[0]["paper_iri"]
+    (tmp_path / "links.ttl").write_text(f'<{paper}> <urn:team:read-by> [ <urn:team:name> "Ann" ] .')
+    assert "--graph IRI" in kg("import", "links.ttl", status=1)
+    assert "outside" in kg("import", "links.ttl", "--graph", paper, status=2)
+    kg("import", "links.ttl", "--graph", "urn:team:notes")
+    with open_store("store") as graph:
+        graph.add(misread_lantern("paper.pdf"))
+        found = graph.query(
+            "SELECT * { ?p dcterms:title ?t ; <urn:team:read-by>/<urn:team:name> ?n }"
+        )
+    assert [(row["t"], row["n"]) for row in found.rows] == [("Lantern", "Ann")]

@@ -11,6 +11,7 @@ from kg.web.options import Options
 from kg.web.site import Site
 from tests.made_up import library
 from tests.reviewing import LANTERN, lantern
+from tests.web.browsing import browser, page, site, url  # noqa: F401
 
 
 @contextmanager

@@ -41,12 +41,23 @@ def import_files(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only read the files, and list every warning.")
     ] = False,
+    own_graph: Annotated[
+        str | None,
+        typer.Option("--graph", metavar="IRI", help="Replace this graph of yours with any RDF."),
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
     base_iri: BaseIriOption = None,
 ) -> None:
     """Load leaderboards from files. If one is faulty, none is loaded."""
     from kg.imports import read_files
 
+    if own_graph:
+        if len(files) > 1 or source or replace or dry_run:
+            raise UsageError("--graph takes one file, and no --source, --replace or --dry-run")
+        with open_graph(store, base_iri) as graph:
+            count = graph.import_triples(files[0], own_graph, format)
+        report(f"{files[0]}: <{own_graph}> now holds its {counted(count, 'triple')}.")
+        return
     read, skipped = read_files(files, format, source)
     for cause in skipped:
         report(f"skipped {cause}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.commands.review import PapersOption
+from kg.cli.reviewing import PapersOption
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.extract.settings import Settings
 from kg.ontology.extras import needs_extra

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -85,6 +86,9 @@ def sync(
         list[Extra] | None,
         typer.Option(help="Also these, which a default ranking lacks. May be repeated."),
     ] = None,
+    unchecked: Annotated[
+        bool, typer.Option("--unchecked", help="Also send what the check would hold back.")
+    ] = False,
     mapping: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A CSV with the columns kind, name and id."),
@@ -118,9 +122,10 @@ def sync(
     from kg.loaders.orkg.planner import Request, make_plan
     from kg.loaders.orkg.projection import DEFAULT_MIN_CONFIDENCE, Selection
     from kg.queries.listed import Listed
+    from kg.review.publishing import doubted_cells
 
     choices = (paper, task, dataset, metric, reviewed, include, mapping, research_field, prune)
-    if saved and (any(choices) or min_confidence is not None):
+    if saved and (any(choices) or unchecked or min_confidence is not None):
         raise UsageError("a saved plan holds its own choice of results; give no other")
     if reviewed and min_confidence is not None:
         raise UsageError("give either --reviewed or --min-confidence")
@@ -129,6 +134,7 @@ def sync(
         min_confidence=DEFAULT_MIN_CONFIDENCE if min_confidence is None else min_confidence,
         reviewed_only=reviewed,
         extras=tuple(extra.value for extra in include or ()),
+        holds_back=not unchecked,
     )
     with _client(host, token_url, rate, must_log_in=apply) as client:
         if saved:
@@ -137,6 +143,7 @@ def sync(
             with open_graph(store, base_iri) as graph, graph.store.hold():
                 records, as_read = records_to_sync(map(graph.papers.parts, graph.papers.all()))
                 records = list(map(graph.read(Listed), records))
+                selection = replace(selection, doubts=doubted_cells(graph))
                 location = graph.store.location
             request = Request(
                 store=location if "://" in location else str(Path(location).resolve()),

@@ -1,38 +1,34 @@
 """`kg review`: the queue of doubtful results, and corrections, for scripts and terminals."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kg.cli.console import printable, report
+from kg.cli.console import report
 from kg.cli.model_options import CatalogOption, ModelOption
+from kg.cli.review_tables import table, tables
+from kg.cli.reviewing import (
+    Format,
+    Note,
+    OnlyPaper,
+    Paper,
+    PapersOption,
+    ReviewerOption,
+    assigned,
+    done,
+    reviewing,
+)
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
-from kg.ontology.errors import UsageError
 from kg.rows import RowFormat, write_rows
 
 if TYPE_CHECKING:
     from kg.graph import KnowledgeGraph
-    from kg.ontology.corrections import Correction
-    from kg.review.reviewer import Reviewer
 
-ReviewerOption = Annotated[
-    str | None,
-    typer.Option("--reviewer", envvar="KG_REVIEWER", help="Your name. By default, your login."),
-]
-PapersOption = Annotated[
-    list[Path] | None,
-    typer.Option("--papers", metavar="DIR", help="Where moved or renamed PDFs are. Repeatable."),
-]
-Note = Annotated[str | None, typer.Option(help="Why; kept with the correction.")]
-Format = Annotated[RowFormat, typer.Option("--format", "-f")]
 Scores = Annotated[list[str], typer.Argument(metavar="SCORE...", help="Ids or IRIs.")]
 Score = Annotated[str, typer.Argument(help="Its id or IRI.")]
-Paper = Annotated[str, typer.Argument(help="Its arXiv id, DOI, title, file or IRI.")]
-OnlyPaper = Annotated[str | None, typer.Option(help="Only this paper.")]
 Assignments = Annotated[list[str], typer.Argument(metavar="FIELD=VALUE...")]
 Text = Annotated[str | None, typer.Option()]
 
@@ -46,11 +42,19 @@ class Better(StrEnum):
     LOWER = "lower"
 
 
+class Thing(StrEnum):
+    PAPER = "paper"
+    TASK = "task"
+    DATASET = "dataset"
+    METRIC = "metric"
+    MODEL = "model"
+
+
 def register(app: typer.Typer) -> None:
     group = typer.Typer(help="Check and correct results. Alone, it lists the queue.")
     group.callback(invoke_without_command=True)(_queue_by_default)
     commands = (queue, show, accept, reject, correct, add, describe, boards, merge, direction)
-    for command in (*commands, merge_models, split_model, undo, log):
+    for command in (tables, table, *commands, task, link, merge_models, split_model, undo, log):
         group.command()(command)
     app.add_typer(group, name="review")
 
@@ -140,9 +144,9 @@ def accept(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Mark results as right."""
-    with _reviewing(store, base_iri, reviewer, note) as (graph, review):
+    with reviewing(store, base_iri, reviewer, note) as (graph, review):
         for iri in _score_iris(graph, scores):
-            _done(review.accept(iri))
+            done(review.accept(iri))
 
 
 def reject(
@@ -153,9 +157,9 @@ def reject(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Take results out of the graph."""
-    with _reviewing(store, base_iri, reviewer, note) as (graph, review):
+    with reviewing(store, base_iri, reviewer, note) as (graph, review):
         for iri in _score_iris(graph, scores):
-            _done(review.reject(iri))
+            done(review.reject(iri))
 
 
 def correct(
@@ -179,8 +183,8 @@ def correct(
     They are task, dataset, metric, value, spread, unit, model, citation, role, split, kind,
     conditions and printed. FIELD= clears one.
     """
-    with _reviewing(store, base_iri, reviewer, note, model, catalog) as (_, review):
-        _done(review.correct(score, _assigned(fields), whole_table=whole_table))
+    with reviewing(store, base_iri, reviewer, note, model, catalog) as (_, review):
+        done(review.correct(score, assigned(fields), whole_table=whole_table))
 
 
 def add(
@@ -207,15 +211,17 @@ def add(
     from kg.review.files import PaperFiles
     from kg.review.scores import read_paper
 
-    with _reviewing(store, base_iri, reviewer, note, model, catalog) as (graph, review):
+    with reviewing(store, base_iri, reviewer, note, model, catalog) as (graph, review):
         stored = read_paper(graph, graph.find_paper(paper))
+        files = PaperFiles(graph, papers or ())
         if page:
+            files.check_page(stored.record, page)
             result = typed_cell(printed or "", page, table)
         else:
-            document = PaperFiles(graph, papers or ()).source(stored.record)[1]
+            document = files.source(stored.record)[1]
             place = {"table": table, "row": row, "column": column, "printed": printed}
             result = find_number(document, key=cell, **place).result
-        _done(review.add(stored.iri, result, _assigned(fields)))
+        done(review.add(stored.iri, result, assigned(fields)))
 
 
 def describe(
@@ -226,9 +232,9 @@ def describe(
     store: StoreOption = DEFAULT_STORE,
     base_iri: BaseIriOption = None,
 ) -> None:
-    """Change a paper's title, date, authors (separated by ;) or code_urls."""
-    with _reviewing(store, base_iri, reviewer, note) as (graph, review):
-        _done(review.describe(graph.find_paper(paper), _assigned(fields)))
+    """Change a paper's title, date, authors (separated by ;), code_urls, doi or arxiv_id."""
+    with reviewing(store, base_iri, reviewer, note) as (graph, review):
+        done(review.describe(graph.find_paper(paper), assigned(fields)))
 
 
 def boards(
@@ -267,9 +273,37 @@ def merge(
     names = ("task", "dataset", "metric")
     parts = into[0].split(" / ") if len(into) == 1 else []
     is_label = len(parts) == len(names) and not into[0].startswith(tuple(f"{n}=" for n in names))
-    fields = dict(zip(names, parts, strict=True)) if is_label else _assigned(into)
-    with _reviewing(store, base_iri, reviewer, note, model, catalog) as (_, review):
-        _done(review.merge(leaderboard, fields, create=new))
+    fields = dict(zip(names, parts, strict=True)) if is_label else assigned(into)
+    with reviewing(store, base_iri, reviewer, note, model, catalog) as (_, review):
+        done(review.merge(leaderboard, fields, create=new))
+
+
+def task(
+    dataset: Annotated[str, typer.Argument(help="With all its subsets, splits and metrics.")],
+    name: Annotated[str, typer.Argument(metavar="TASK")],
+    instead_of: Annotated[str, typer.Option(metavar="TASK", help="The old one.")] = "Unspecified",
+    note: Note = None,
+    reviewer: ReviewerOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    base_iri: BaseIriOption = None,
+) -> None:
+    """Give a dataset's results a task, now and in future."""
+    with reviewing(store, base_iri, reviewer, note) as (_, review):
+        done(review.set_task(dataset, name, instead_of))
+
+
+def link(
+    kind: Annotated[Thing, typer.Argument(case_sensitive=False)],
+    name: Annotated[str, typer.Argument(help="As the store has it.")],
+    iri: Annotated[str, typer.Argument(help="The same thing in another graph.")],
+    note: Note = None,
+    reviewer: ReviewerOption = None,
+    store: StoreOption = DEFAULT_STORE,
+    base_iri: BaseIriOption = None,
+) -> None:
+    """Link a paper, task, dataset, metric or model to an outside IRI."""
+    with reviewing(store, base_iri, reviewer, note) as (_, review):
+        done(review.link(kind.value, name, iri))
 
 
 def merge_models(
@@ -281,8 +315,8 @@ def merge_models(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Say that two names are one model, in all papers, now and in future."""
-    with _reviewing(store, base_iri, reviewer, note) as (_, review):
-        _done(review.merge_models(model, into))
+    with reviewing(store, base_iri, reviewer, note) as (_, review):
+        done(review.merge_models(model, into))
 
 
 def split_model(
@@ -295,8 +329,8 @@ def split_model(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Say that a paper means another model by a name than the other papers do."""
-    with _reviewing(store, base_iri, reviewer, note) as (graph, review):
-        _done(review.split_model(model, graph.find_paper(paper), name))
+    with reviewing(store, base_iri, reviewer, note) as (graph, review):
+        done(review.split_model(model, graph.find_paper(paper), name))
 
 
 def direction(
@@ -309,8 +343,8 @@ def direction(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Say which way a metric is better."""
-    with _reviewing(store, base_iri, reviewer, note) as (_, review):
-        _done(review.set_direction(better.value, board=leaderboard, metric=metric))
+    with reviewing(store, base_iri, reviewer, note) as (_, review):
+        done(review.set_direction(better.value, board=leaderboard, metric=metric))
 
 
 def undo(
@@ -320,7 +354,7 @@ def undo(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Take a correction back."""
-    with _reviewing(store, base_iri, reviewer) as (_, review):
+    with reviewing(store, base_iri, reviewer) as (_, review):
         report(f"undone: {review.undo(correction).summary}")
 
 
@@ -338,24 +372,6 @@ def log(
     write_rows(rows, _LOG[:-1] if format.is_for_people else _LOG, format)
 
 
-@contextmanager
-def _reviewing(
-    store: str,
-    base_iri: str | None,
-    name: str | None,
-    note: str | None = None,
-    model: Path | None = None,
-    catalog: Path | None = None,
-) -> Iterator[tuple["KnowledgeGraph", "Reviewer"]]:
-    from kg.extract.settings import Settings
-    from kg.review.known_boards import KnownBoards
-    from kg.review.reviewer import Reviewer
-
-    with open_graph(store, base_iri) as graph:
-        known = KnownBoards(graph, Settings(model=model, catalog=catalog))
-        yield graph, Reviewer(graph, name, known, note)
-
-
 def _score_iris(graph: "KnowledgeGraph", names: Sequence[str]) -> list[str]:
     """All are found before any is changed. The second result of a cell comes before the first,
     whose IRI it would take over."""
@@ -363,15 +379,3 @@ def _score_iris(graph: "KnowledgeGraph", names: Sequence[str]) -> list[str]:
 
     iris = {find_score(graph, name)[1].iri for name in names}
     return sorted(iris, key=lambda iri: (len(iri), iri), reverse=True)
-
-
-def _assigned(words: Sequence[str]) -> dict[str, str]:
-    for word in words:
-        if "=" not in word:
-            raise UsageError(f'"{word}" is not of the form FIELD=VALUE')
-    pairs = (word.partition("=") for word in words)
-    return {name.strip().lower().replace("-", "_"): value for name, _, value in pairs}
-
-
-def _done(correction: "Correction") -> None:
-    print(correction.id, printable(correction.summary), sep="\t")

@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.commands.review import PapersOption, ReviewerOption
 from kg.cli.console import report
 from kg.cli.model_options import (
     CatalogOption,
@@ -19,6 +18,7 @@ from kg.cli.model_options import (
     MinConfidenceOption,
     ModelOption,
 )
+from kg.cli.reviewing import PapersOption, ReviewerOption
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
 from kg.ontology.errors import UsageError

@@ -14,6 +14,7 @@ from kg.queries.index.rows import short_id
 from kg.review.edits import typed_fields
 from kg.review.pictures import cutting_of, evidence_picture, picture
 from kg.review.scores import NotFoundError, Score
+from kg.review.table_queue import coverage
 from kg.web.json_answer import json_answer
 from kg.web.rendering import page
 from kg.web.site import CurrentSite, Site
@@ -46,6 +47,8 @@ class PaperAnswer:
     warnings: list[str]
     leaderboards: tuple[Leaderboard, ...]
     scores: list[ScoreAnswer]
+    version: str
+    """Send it with a new description, to have that refused if the old one has changed."""
 
 
 def _score_answer(site: Site, score: Score) -> ScoreAnswer:
@@ -61,7 +64,15 @@ def paper(site: CurrentSite, id: PaperName) -> Response:
     found = site.paper(id)
     record, scores = found.record, [_score_answer(site, score) for score in found.scores]
     about = (found.iri, found.paper, record.source, site.files.pdf(record) is not None)
-    return json_answer(PaperAnswer(*about, found.warnings, record.leaderboards, scores))
+    return json_answer(
+        PaperAnswer(*about, found.warnings, record.leaderboards, scores, found.version)
+    )
+
+
+@router.delete("/api/paper", tags=["Review"])
+def remove_paper(site: CurrentSite, id: PaperName) -> dict[str, str]:
+    """Takes a paper out of the store. Its file and its corrections are kept."""
+    return {"iri": site.graph.remove(site.paper(id).iri)}
 
 
 @router.get("/api/score", tags=["Browse"], response_model=ScoreAnswer)
@@ -125,6 +136,7 @@ def paper_page(request: Request, site: Site, iri: str) -> Response:
         url=paper_url(found.paper),
         has_pdf=site.files.pdf(found.record) is not None,
         tables=sorted(tables.items(), key=lambda item: item[0][1] or float("inf")),
+        coverage=site.read(lambda index: coverage(index, found.iri)),
         unscored=[board for board in found.record.leaderboards if board.leaderboard not in scored],
     )
 
@@ -136,8 +148,13 @@ def _place(result: Result) -> tuple[str, int | None, str | None]:
 
 
 def score_page(request: Request, site: Site, iri: str) -> Response:
-    found, score = site.score(iri)
     is_panel = request.query_params.get("view") == "panel"
+    try:
+        found, score = site.score(iri)
+    except NotFoundError:
+        if is_panel and (rejection := site.paper(iri.rpartition("/score/")[0]).rejection(iri)):
+            return page(request, "rejected.html", rejection=rejection)
+        raise
     return page(
         request,
         "evidence.html" if is_panel else "score.html",

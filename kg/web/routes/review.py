@@ -9,11 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from kg.ontology.corrections import Action, Correction
 from kg.ontology.errors import UsageError
-from kg.ontology.records import Direction, Result
+from kg.ontology.ranking import UNSPECIFIED
+from kg.ontology.records import Direction, LinkKind, Result, TableKind
 from kg.queries.index.papers import titles
 from kg.review.cells import typed_cell
 from kg.review.edits import FIELDS, PAPER_FIELDS
 from kg.review.queue import Queue, review_queue, undecided_boards
+from kg.review.sheets import LINE_FIELDS
+from kg.review.table_edits import TableRequest
 from kg.web.json_answer import json_answer
 from kg.web.rendering import Paging, page, parameters
 from kg.web.routes.tables import number_at, numbers_of
@@ -54,6 +57,22 @@ class Amendment(Decision):
         False, description="Also move its table's results on that leaderboard."
     )
     version: str | None = None
+    table_version: str | None = Field(None, description="Of those other results.")
+
+
+class TableDecision(Decision):
+    action: Literal["table"]
+    paper: str
+    table: str
+    version: str | None = Field(None, description="From /api/paper/table.")
+    rows: list[str] = Field([], description="Headings or numbers. None stands for all.")
+    columns: list[str] = []
+    fields: dict[str, str] = Field({}, description=f"Of {', '.join(LINE_FIELDS)}, value, spread.")
+    include: bool = Field(False, description="Bring in the numbers that gave no results.")
+    reject: bool = False
+    accept: bool = False
+    turn: bool = False
+    kind: TableKind | None = None
 
 
 class Addition(Decision):
@@ -70,6 +89,21 @@ class Description(Decision):
     action: Literal["describe"]
     paper: str
     fields: dict[str, str] = Field(description=f"Of {', '.join(PAPER_FIELDS)}.")
+    version: str | None = Field(None, description="From /api/paper.")
+
+
+class TaskChoice(Decision):
+    action: Literal["task"]
+    dataset: str
+    task: str
+    instead_of: str = UNSPECIFIED
+
+
+class OutsideLink(Decision):
+    action: Literal["link"]
+    kind: LinkKind
+    name: str
+    iri: str
 
 
 class Merger(Decision):
@@ -100,7 +134,17 @@ class ModelSplit(Decision):
 
 
 AnyDecision = (
-    Judgement | Amendment | Addition | Description | Merger | Orientation | ModelMerger | ModelSplit
+    Judgement
+    | Amendment
+    | Addition
+    | Description
+    | Merger
+    | Orientation
+    | ModelMerger
+    | ModelSplit
+    | TableDecision
+    | TaskChoice
+    | OutsideLink
 )
 
 
@@ -154,7 +198,7 @@ def corrections(site: CurrentSite, paper: str | None = None) -> list[CorrectionA
 def correct(
     site: CurrentSite, decision: Annotated[AnyDecision, Body(discriminator="action")]
 ) -> CorrectionAnswer:
-    """Makes a correction of a result, a paper, a leaderboard or a model."""
+    """Makes a correction of a result, a table, a paper, a leaderboard or a model."""
     reviewer = site.reviewing(decision.by, decision.note)
     match decision:
         case Judgement(action="accept"):
@@ -167,12 +211,25 @@ def correct(
                 decision.fields,
                 decision.version,
                 whole_table=decision.whole_table,
+                table_version=decision.table_version,
             )
+        case TableDecision():
+            asked = TableRequest(
+                **decision.model_dump(include={*TableRequest.__dataclass_fields__})
+            )
+            paper = site.paper(decision.paper).iri
+            made = reviewer.edit_table(paper, decision.table, asked, site.files, decision.version)
+        case TaskChoice():
+            made = reviewer.set_task(decision.dataset, decision.task, decision.instead_of)
+        case OutsideLink():
+            made = reviewer.link(decision.kind, decision.name, decision.iri)
         case Addition():
             paper = site.paper(decision.paper).iri
             made = reviewer.add(paper, _cell(site, decision), decision.fields)
         case Description():
-            made = reviewer.describe(site.paper(decision.paper).iri, decision.fields)
+            made = reviewer.describe(
+                site.paper(decision.paper).iri, decision.fields, decision.version
+            )
         case Merger():
             made = reviewer.merge(decision.leaderboard, decision.fields, create=decision.new)
         case Orientation(leaderboard=board, metric=metric):
@@ -190,6 +247,7 @@ def _cell(site: Site, addition: Addition) -> Result:
         return number_at(numbers_of(site, site.paper(addition.paper)), addition.cell).result
     if not (addition.page and addition.printed):
         raise UsageError("give a cell, or a page and the printed number")
+    site.files.check_page(site.paper(addition.paper).record, addition.page)
     return typed_cell(addition.printed, addition.page, addition.table)
 
 

@@ -10,7 +10,7 @@ from kg.extract.document import Table
 from kg.ontology.records import Evidence
 from kg.review.cells import Number, numbers, suggested
 from kg.review.edits import typed_fields
-from kg.review.pictures import Cutting, cutting_around
+from kg.review.pictures import Cutting, table_cuttings
 from kg.review.scores import NotFoundError, StoredPaper
 from kg.table_views.slots import slots_of
 from kg.web.json_answer import json_answer
@@ -32,7 +32,7 @@ class CellAnswer:
 
 
 def numbers_of(site: Site, paper: StoredPaper) -> list[Number]:
-    return list(numbers(site.files.source(paper.record)[1], paper.scores))
+    return list(numbers(site.files.source(paper.record)[1], paper))
 
 
 def number_at(found: list[Number], key: str) -> Number:
@@ -64,6 +64,8 @@ def tables_page(request: Request, site: CurrentSite, id: str, cell: str | None =
         found, trouble = [], str(error)
     if cell is not None:
         number = number_at(found, cell)
+        if number.rejection:
+            return page(request, "rejected.html", rejection=number.rejection)
         fields = typed_fields(suggested(number, found))
         return page(request, "add.html", stored=paper, number=number, fields=fields)
     groups = (list(group) for _, group in groupby(found, key=lambda n: n.key.partition(".")[0]))
@@ -75,11 +77,7 @@ def tables_page(request: Request, site: CurrentSite, id: str, cell: str | None =
 
 
 def _cuttings(table: Table, found: list[Number]) -> list[tuple[Cutting, list[Number]]]:
-    """One for each page that the table is on. None for a table from LaTeX."""
-    cuttings = []
-    for number in sorted({c.page or table.page or 0 for c in table.cells if c.box} - {0}):
-        boxes = [c.box for c in table.cells if c.box and (c.page or table.page) == number]
-        boxes += [table.box] if table.box and table.page == number else []
-        shown = [n for n in found if n.cell.box and (n.cell.page or table.page) == number]
-        cuttings.append((cutting_around(number, boxes), shown))
-    return cuttings
+    def on(cut: Cutting) -> list[Number]:
+        return [n for n in found if n.cell.box and (n.cell.page or table.page) == cut.page]
+
+    return [(cut, on(cut)) for cut in table_cuttings(table)]

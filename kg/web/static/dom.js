@@ -21,10 +21,11 @@ export const counted = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 
 
 export async function failure(response) {
   const text = await response.text();
+  const error = (message) => Object.assign(new Error(message), { status: response.status });
   try {
-    return new Error(JSON.parse(text).detail);
+    return error(JSON.parse(text).detail);
   } catch {
-    return new Error(text.trim() || `the server answered ${response.status}`);
+    return error(text.trim() || `the server answered ${response.status}`);
   }
 }
 

@@ -5,12 +5,14 @@ import { fitPictures, restore } from "./panel.js";
 import "./picker.js";
 import "./query.js";
 import "./review.js";
+import "./sheet.js";
 import "./uploads.js";
-import { reviewer } from "./writing.js";
+import { reviewer, signAs } from "./writing.js";
 
 on("click", "[data-dialog]", (button) => document.getElementById(button.dataset.dialog).showModal());
 on("change", "#reviewer", (input) => {
-  localStorage.setItem("reviewer", input.value.trim());
+  signAs(input.value.trim());
+  input.value = reviewer();
   input.blur();
 });
 

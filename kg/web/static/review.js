@@ -1,8 +1,8 @@
 // Verdicts, corrections and undo, by mouse or keyboard.
 
-import { complain, on, reloadMain, sentence, toast } from "./dom.js";
+import { complain, element, on, reloadMain, root, sentence, toast } from "./dom.js";
 import * as view from "./panel.js";
-import { correct, inTurn, takeBack } from "./writing.js";
+import { correct, inTurn, removePaper, takeBack } from "./writing.js";
 
 const made = [];
 const queue = () => document.querySelector("[data-queue]");
@@ -14,24 +14,30 @@ function markDone(address, action) {
   const left = document.querySelector("[data-left]");
   left.dataset.left = Number(left.dataset.left) + ("done" in link.dataset) - Boolean(action);
   left.textContent = Number(left.dataset.left).toLocaleString("en");
+  link.querySelector(".problem")?.remove();
   if (action) link.dataset.done = action;
   else delete link.dataset.done;
+}
+
+function markUnsaved(address, action, error) {
+  markDone(address, null);
+  view.linkTo(address)?.append(element("small", { className: "problem" }, `Not saved (${action}): ${error.message}`));
 }
 
 function nextUndone() {
   const all = view.links();
   const place = all.indexOf(view.linkTo(view.shownAddress()));
-  return [...all.slice(place + 1), ...all.slice(0, Math.max(place, 0))].find((a) => !a.dataset.done);
+  return [...all.slice(place + 1), ...all.slice(0, Math.max(place, 0))].find((a) => !a.dataset.done && !a.querySelector(".problem"));
 }
 
 function advance(address, action) {
   markDone(address, action);
   const next = nextUndone();
   if (next) view.show(view.addressOf(next));
-  else inTurn(reloadMain).catch(complain);
+  else inTurn(() => queue()?.querySelector(".problem") || reloadMain()).catch(complain);
 }
 
-async function save(decision, address) {
+export async function save(decision, address) {
   const correction = await correct(decision);
   made.push({ id: correction.id, address });
   toast(correction.summary, { undo: () => undo(correction.id) });
@@ -52,25 +58,41 @@ function judge(action) {
   const { iri: score, version } = button.closest("article").dataset;
   const address = view.shownAddress();
   for (const other of button.parentElement.children) other.disabled = true;
-  const saving = inTurn(() => save({ action, score, version }, address));
+  const name = view.panel().querySelector("h2").textContent;
   const inQueue = Boolean(queue());
-  // The queue moves on at once. If saving fails, the result is open again and the toast says why.
+  const saving = inTurn(() =>
+    save({ action, score, version }, address).catch((error) => {
+      if (inQueue) markUnsaved(address, action, error);
+      throw new Error(`${name} was not saved: ${error.message}`);
+    }),
+  );
+  // The queue moves on at once. If saving fails, the result is open again and its row says why.
   if (inQueue) advance(address, action);
   saving.then(() => inQueue || refresh(action, address)).catch((error) => {
     complain(error);
     view.forget();
-    if (inQueue) markDone(address, null);
-    else if (address) view.show(address);
+    if (inQueue && address !== view.shownAddress()) return;
+    if (address) view.show(address);
     else reloadMain();
   });
 }
 
+// Passes over those that were undone elsewhere.
+async function takeBackLatest() {
+  for (; made.length; made.pop()) {
+    try {
+      return await takeBack(made.at(-1).id);
+    } catch (error) {
+      if (error.status !== 404) throw error;
+    }
+  }
+}
+
 function undo(id) {
   inTurn(async () => {
-    const undone = id ?? made.at(-1)?.id;
-    if (!undone) return toast("nothing to undo here; Review › Corrections lists earlier ones");
-    const correction = await takeBack(undone);
-    const place = made.findIndex((item) => item.id === undone);
+    const correction = await (id ? takeBack(id) : takeBackLatest());
+    if (!correction) return toast("nothing to undo here; Review › Corrections lists earlier ones");
+    const place = made.findIndex((item) => item.id === correction.id);
     const address = place < 0 ? null : made.splice(place, 1)[0].address;
     toast(`Undone: ${correction.summary}`);
     if (queue() && view.linkTo(address)) {
@@ -78,7 +100,7 @@ function undo(id) {
       markDone(address, null);
       await view.show(address);
     } else {
-      if (correction.action === "add") view.closeDrawer();
+      if (correction.action === "add" || !view.panel().querySelector("[data-iri]")) view.closeDrawer();
       await refresh("undo", queue() ? null : view.shownAddress());
     }
   }).catch(complain);
@@ -125,7 +147,9 @@ on("submit", "[data-correction]", async (form, event) => {
   form.ariaBusy = "true";
   try {
     await inTurn(() => save(decision, decision.action === "add" ? null : address));
-    if (form.dataset.then) location.assign(`${form.dataset.then}?${new URLSearchParams({ name: decision.name })}`);
+    // A control named "dataset" hides the form's own.
+    const then = form.getAttribute("data-then");
+    if (then) location.assign(then + (decision.name ? `?${new URLSearchParams({ name: decision.name })}` : ""));
     else if (decision.whole_table && queue()) await refresh(decision.action, null);
     else if (queue()) advance(address, decision.action);
     else await refresh(decision.action, address);
@@ -142,6 +166,9 @@ on("input", "[data-editor]", (form) => {
   if (!offer) return;
   offer.hidden = !["task", "dataset", "metric", "split"].some((name) => isChanged(form.elements[`fields.${name}`]));
   if (offer.hidden) offer.control.checked = false;
+});
+on("click", "[data-remove]", (button) => {
+  inTurn(() => removePaper(button.dataset.remove)).then(() => location.assign(`${root}/`), complain);
 });
 on("click", "[data-verdict]", (button) => judge(button.dataset.verdict));
 on("click", "[data-edit]", edit);

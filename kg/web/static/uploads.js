@@ -22,7 +22,7 @@ function row(item) {
   if (item.state === "done") {
     const href = `${root}/paper/${item.paper_iri.split("/").slice(-2).join("/")}`;
     const warnings = item.warnings.length ? `, ${counted(item.warnings.length, "warning")}` : "";
-    const found = element("small", {}, counted(item.results, "result") + warnings);
+    const found = element("small", {}, item.is_known ? "Already in the store" : counted(item.results, "result") + warnings);
     return element("li", {}, element("a", { href }, item.title ?? item.name), found);
   }
   const bar = element("progress", item.state === "reading" ? {} : { value: item.sent ?? 0 });
@@ -32,8 +32,10 @@ function row(item) {
 function draw() {
   const count = (state) => items.filter((item) => item.state === state).length;
   const failed = count("failed") ? `, ${count("failed")} failed` : "";
+  const known = items.filter((item) => item.is_known).length;
+  const held = known ? `, ${known} already in the store` : "";
   box.hidden = !items.length;
-  box.querySelector("strong").textContent = `${count("done")} of ${counted(items.length, "paper")} added${failed}`;
+  box.querySelector("strong").textContent = `${count("done") - known} of ${counted(items.length, "paper")} added${held}${failed}`;
   box.querySelector("ul").replaceChildren(...items.map(row));
   sessionStorage.setItem("uploads", JSON.stringify(items));
 }
@@ -87,7 +89,7 @@ function follow() {
 
 // Not on a page where that would throw away what someone has typed or done.
 async function showNewPapers() {
-  const busy = "[data-query], [data-queue], [data-uploads-here], dialog[open], [data-panel] form:not([hidden])";
+  const busy = "[data-query], [data-sheet], [data-queue], [data-uploads-here], dialog[open], [data-panel] form:not([hidden])";
   if (document.querySelector(busy)) return;
   forget();
   await reloadMain();

@@ -2,7 +2,13 @@
 
 import { failure, request, root } from "./dom.js";
 
-export const reviewer = () => localStorage.getItem("reviewer") || document.body.dataset.reviewer;
+// Each tab keeps its own name. A new tab starts with the one that was typed last.
+sessionStorage.setItem("reviewer", sessionStorage.getItem("reviewer") ?? localStorage.getItem("reviewer") ?? "");
+export const reviewer = () => sessionStorage.getItem("reviewer") || document.body.dataset.reviewer;
+
+export function signAs(name) {
+  for (const storage of [sessionStorage, localStorage]) storage.setItem("reviewer", name);
+}
 
 export function authorization() {
   const token = localStorage.getItem("token");
@@ -47,6 +53,7 @@ export function inTurn(work) {
 }
 
 export const correct = (decision) => send("POST", "/api/corrections", { by: reviewer(), ...decision });
+export const removePaper = (id) => send("DELETE", `/api/paper?${new URLSearchParams({ id })}`);
 export const takeBack = (id) => send("DELETE", `/api/corrections/${id}`);
 
 addEventListener("beforeunload", (event) => {

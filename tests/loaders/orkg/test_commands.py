@@ -28,6 +28,25 @@ def test_a_plan_is_printed_and_only_apply_writes(kg, orkg, store):
     assert "unchanged: 1 score" in (out := kg("orkg", "sync").out) and "Nothing to write" in out
 
 
+def test_what_is_unfit_is_held_back_with_the_command_that_mends_it(kg, orkg, store):
+    unfit = [
+        result("2", task="Unspecified", dataset="Corpus B"),
+        result("3", dataset="Corpus A (I.F. = 1)"),
+        result("1333", "Giant"),
+    ]
+    store.add(record(NEW, result("1"), *unfit))
+    out = kg("orkg", "sync", "--apply").out
+    assert orkg.rows() == {row(NEW, "1")}
+    assert "F1: 1 (page 7, Table 5), confidence 0.90, not reviewed" in out
+    assert 'a doubtful subset, "I.F. = 1"' in out and "outside the metric's range" in out
+    assert "held back: 3 results" in out and "subset=NAME" in out
+    assert "kg review task 'Corpus B' TASK" in out
+    assert kg("review", "task", "Corpus B", "Tagging").status == 0
+    assert "held back: 2 results" in kg("orkg", "sync").out
+    kg("orkg", "sync", "--apply", "--unchecked")
+    assert len(orkg.rows()) == 4
+
+
 def test_a_saved_plan_is_applied_whatever_the_store_says_by_then(kg, orkg, store, tmp_path):
     store.add(record(NEW, result("1")))
     printed = kg("orkg", "sync", "-o", tmp_path / "plan.json", "--format", "json").out

@@ -10,6 +10,8 @@ from kg.ontology.records import Evidence, Paper
 from tests.loaders.orkg.standin.graph import Graph
 from tests.loaders.orkg.support import ME, NEW, OTHER, SHARED, record, result, row
 
+TRUST = ", confidence 0.90, not reviewed"
+
 
 def actions(plan, verb):
     found = [action for paper in plan.papers for action in paper.actions if action.verb == verb]
@@ -40,7 +42,7 @@ def test_planning_writes_nothing_and_tells_what_is_created_and_reused(orkg):
     assert actions(plan, "create") == [
         ("model", "Net", ""),
         ("contribution", "Tagging / Net", ""),
-        ("score", "Tagging / Net / Corpus A / F1", "91.2 (page 7, Table 5)"),
+        ("score", "Tagging / Net / Corpus A / F1", "91.2 (page 7, Table 5)" + TRUST),
     ]
 
 
@@ -93,7 +95,7 @@ def test_corrections_are_carried_over_in_place(orkg):
     moved = result("3", metric="Recall", evidence=Evidence(page=2))
     corrected = record(NEW, result("91.2"), moved, code_urls=("https://example.org/other",))
     assert actions(orkg.plan(corrected), "change") == [
-        ("score", "Tagging / Net / Corpus A / F1", "19.2 -> 91.2"),
+        ("score", "Tagging / Net / Corpus A / F1", "19.2 -> 91.2" + TRUST),
         ("place", "Tagging / Net / Corpus A / Recall", "page 2"),
     ]
     orkg.sync(corrected)

@@ -1,0 +1,91 @@
+"""The table editor, and the queue of tables."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+
+from kg.review.offers import Offers
+from kg.review.pictures import table_cuttings
+from kg.review.sheet_view import SheetView, sheet_view
+from kg.review.sheets import Sheet, read_sheet
+from kg.review.table_queue import TableQueue, coverage, table_queue
+from kg.web.json_answer import json_answer
+from kg.web.rendering import Paging, page, parameters
+from kg.web.routes.papers import PaperName
+from kg.web.search import SearchQuery
+from kg.web.site import CurrentSite, Site
+
+router = APIRouter(tags=["Review"])
+
+ROWS_ON_A_PAGE = 100
+
+TableName = Annotated[str, Query(max_length=300, description='Such as 2 or "Table 2".')]
+Text = Annotated[str, Query(max_length=300)]
+
+
+def _sheet(site: Site, paper: str, table: str) -> Sheet:
+    stored = site.paper(paper)
+    return read_sheet(stored, site.files.source(stored.record)[1], table)
+
+
+def _offers(site: Site) -> Offers:
+    return Offers(site.graph.papers.corrections())
+
+
+def _queue(site: Site, paper: str | None, limit: int | None = None) -> TableQueue:
+    only = site.paper(paper).iri if paper else None
+    return site.read(lambda index: table_queue(index, only, limit))
+
+
+@router.get("/api/paper/table", response_model=SheetView)
+def table(site: CurrentSite, id: PaperName, table: TableName) -> Response:
+    """What each row, column and number of a table is taken for."""
+    return json_answer(sheet_view(_sheet(site, id, table), _offers(site)))
+
+
+@router.get("/api/queue/tables", response_model=TableQueue)
+def tables_to_check(
+    site: CurrentSite,
+    paper: str | None = None,
+    limit: Annotated[int, Query(ge=1)] = ROWS_ON_A_PAGE,
+) -> Response:
+    """The tables that are not checked, first those that change most."""
+    return json_answer(_queue(site, paper, limit))
+
+
+@router.get("/api/completions")
+def completions(site: CurrentSite, field: Text, q: Text = "", dataset: Text = "") -> list[str]:
+    """Names for a dataset, subset, metric, protocol or task, from the registry and corrections."""
+    return _offers(site).completions(site.index.registry, field, q, dataset)
+
+
+@router.get("/review/tables", include_in_schema=False)
+def queue_page(request: Request, site: CurrentSite, paper: str | None = None) -> Response:
+    found = _queue(site, paper).tables
+    paging = Paging(parameters(request, SearchQuery).page, ROWS_ON_A_PAGE, len(found))
+    return page(request, "table_queue.html", tables=paging.of(found), paging=paging)
+
+
+@router.get("/review/table", include_in_schema=False)
+def editor_page(
+    request: Request, site: CurrentSite, paper: PaperName, table: TableName
+) -> Response:
+    sheet = _sheet(site, paper, table)
+    view = sheet_view(sheet, _offers(site))
+    tables = site.read(lambda index: coverage(index, sheet.paper.iri))
+    labels = [each.table for each in tables]
+    after = labels.index(sheet.table.label) + 1 if sheet.table.label in labels else 0
+    later = (t for t in (*tables[after:], *tables[: max(after - 1, 0)]) if not t.checked)
+    return page(
+        request,
+        "sheet.html",
+        stored=sheet.paper,
+        label=sheet.table.label,
+        view=view,
+        cells={(cell.row, cell.column): cell for cell in view.cells},
+        places=list(zip(view.cells, (e.number.cell for e in sheet.entries), strict=True)),
+        cuttings=table_cuttings(sheet.table) if site.files.pdf(sheet.paper.record) else [],
+        tables=tables,
+        following=next((t.table for t in later if t.scores or t.results), None),
+        history=sheet.history,
+    )
