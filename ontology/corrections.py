@@ -88,6 +88,7 @@ class TableEdit:
 
     kind: Literal["table"] = "table"
     table: TableReading
+    """It has a digest only where two tables share its label."""
     caption: str | None = None
     box: Box | None = None
     cells: tuple[CellReading, ...]
@@ -281,14 +282,18 @@ def _with_table(record: PaperRecord, edit: TableEdit) -> PaperRecord:
     if import_source(record) is not None or edit.sha256 != record.paper.sha256:
         return record
     new = edit.table
-    if all(table.label != new.label for table in record.tables):
+
+    def is_meant(table: TableReading) -> bool:
+        return table.label == new.label and new.digest in ("", table.digest)
+
+    if not any(map(is_meant, record.tables)):
         return replace(record, tables=(*record.tables, new))
 
     def marked(table: TableReading) -> TableReading:
         table = replace(table, kind=new.kind, models_in=new.models_in, checked=new.checked)
         return replace(table, repeats=new.repeats)
 
-    tables = (marked(table) if table.label == new.label else table for table in record.tables)
+    tables = (marked(table) if is_meant(table) else table for table in record.tables)
     return replace(record, tables=tuple(tables))
 
 

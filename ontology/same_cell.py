@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from kg.ontology.iris import fold
 from kg.ontology.records import Box, Evidence, Result
+from kg.ontology.registry import name_key
 
 MIN_SHARED_AREA = 0.5
 """Of the smaller of two boxes."""
@@ -53,7 +54,7 @@ def same_cell(wanted: Result, results: Sequence[Result], *, same_file: bool) -> 
     if same_file and cell.box:
         # The parts of "88.1/90.3" may share a box, and then differ in text and column.
         return (
-            among(alike, lambda found: _overlap(cell, found))
+            among(alike, lambda found: _overlap(cell, found) and not _is_other_part(cell, found))
             or among(cells, lambda found: _overlap(cell, found) and found.column == cell.column)
             or among(alike, lambda found: not found.box and _headers(found) == _headers(cell))
         )
@@ -75,6 +76,13 @@ def _headers(cell: Evidence) -> object:
 
 def _innermost(cell: Evidence) -> object:
     return [fold(label) for label in (*cell.row[-1:], *cell.column[-1:], cell.sentence or "")]
+
+
+def _is_other_part(one: Evidence, other: Evidence) -> bool:
+    """The halves of "16.1/16.1" differ only in the last label of their columns."""
+    if one.box != other.box or one.column[:-1] != other.column[:-1] or len(one.column) < 2:
+        return False
+    return name_key(one.column[-1]) != name_key(other.column[-1])
 
 
 def _overlap(one: Evidence, other: Evidence) -> bool:

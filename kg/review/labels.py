@@ -14,16 +14,14 @@ from kg.ontology.records import Result
 from kg.ontology.registry import shipped_registry
 from kg.ontology.registry.metrics import metric_kind
 from kg.review.scores import StoredPaper
-from kg.review.sheets import Entry, Sheet, read_sheet
+from kg.review.sheets import Entry, Sheet, sheets_called
 
 
 def complete_labels(name: str, paper: StoredPaper, document: Document) -> CompleteLabels | None:
-    checked = {table.label for table in paper.record.tables if table.checked}
-    sheets = [
-        read_sheet(paper, document, f"#{place}")
-        for place, table in enumerate(document.tables, 1)
-        if table.label in checked and any(cell.is_number for cell in table.cells)
-    ]
+    """Labels know a table only by its number, so all tables of one number must be checked."""
+    checked = dict.fromkeys(table.label for table in paper.record.tables if table.checked)
+    groups = (sheets_called(paper, document, label) for label in checked)
+    sheets = [each for group in groups if all(s.reading.checked for s in group) for each in group]
     return CompleteLabels(paper=name, tables=tuple(map(_labelled, sheets))) if sheets else None
 
 

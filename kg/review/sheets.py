@@ -135,10 +135,12 @@ class Sheet:
         return chosen
 
     def _lines(self, axis: Axis, place: Callable[[Cell], tuple[object, ...]]) -> list[Line]:
-        groups = defaultdict(list)
+        groups, blocks = defaultdict(list), defaultdict(list)
         for entry in self.entries:
             groups[place(entry.number.cell)].append(entry)
-        ordered = sorted(groups, key=lambda key: key[:-1])
+        for key in groups:
+            blocks[key[:-1]].append(key)
+        ordered = sorted(groups, key=lambda key: (blocks[key[:-1]].index(key), key[:-1]))
         holds_models = axis == self.reading.models_in
         return [
             Line(axis, n, getattr(held[0].number.cell, axis), tuple(held), holds_models)
@@ -220,18 +222,27 @@ def find_table(document: Document, name: str) -> Table:
     raise NotFoundError(f'the paper has no table "{name}" with numbers; it has:{listed or " none"}')
 
 
+def sheets_called(paper: StoredPaper, document: Document, label: str) -> list[Sheet]:
+    """Mostly one, but some papers give a label twice."""
+    return [
+        read_sheet(paper, document, f"#{place}")
+        for place, table in enumerate(document.tables, 1)
+        if table.label == label and any(cell.is_number for cell in table.cells)
+    ]
+
+
 def read_sheet(paper: StoredPaper, document: Document, name: str) -> Sheet:
     table = find_table(document, name)
     found = list(numbers(document, paper, table))
     called = [each for each in paper.record.tables if each.label == table.label]
     read = next((each for each in called if each.digest == table.digest), None)
     elsewhere = {_identity(r) for r in paper.record.results if r.evidence}
-    hints = _hints(read) if read else [None] * len(found)
+    hints = _hints(read) if read and read.cells else [None] * len(found)
     entries = tuple(
         _entry(number, hint, elsewhere) for number, hint in zip(found, hints, strict=True)
     )
-    reading = read or next(iter(called), None) or _apparent(table, entries)
     shared = sum(other.label == table.label for other in document.tables) > 1
+    reading = read or (called[0] if called and not shared else _apparent(table, entries))
     key = f"#{found[0].key.partition('.')[0]}" if shared or not table.label else table.label
     return Sheet(paper, table, key, reading, entries)
 

@@ -77,7 +77,8 @@ def table_edit(sheet: Sheet, request: TableRequest, boards: KnownBoards) -> tupl
     fields = {k: one_line(k, v, MAX_NAME_LENGTH) for k, v in request.fields.items()}
     if len(chosen) > 1 and fields.keys() & set(CELL_FIELDS):
         raise UsageError("a value or spread belongs to one cell; name its row and its column")
-    table = replace(sheet.reading, digest="", series=(), entrants=(), cells="")
+    digest = "" if sheet.key == sheet.table.label else sheet.table.digest
+    table = replace(sheet.reading, digest=digest, series=(), entrants=(), cells="")
     new: Readings = {entry: entry.reading for entry in chosen}
     if request.turn:
         new = _turned(sheet)
@@ -333,7 +334,7 @@ def _summary(sheet: Sheet, request: TableRequest, fields: Mapping[str, str], new
         if names and len(met) > MAX_NAMED_LINES:
             places.append(counted(len(met), met[0].axis))
         elif names:
-            places += [f"{line.axis} {line.heading or line.number}" for line in met]
+            places += dict.fromkeys(f"{line.axis} {line.heading or line.number}" for line in met)
     old = defaultdict[str, set[str]](set)
     for entry in new:
         for name in fields.keys() & set(LINE_FIELDS):

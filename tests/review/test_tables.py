@@ -5,9 +5,12 @@ SpanNet, EchoReader, DeepMatch, Lantern
 """
 
 from dataclasses import replace
+from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 
+from kg.extract.document import Cell, Document, Table
 from kg.extract.evaluation.corpus import read_corpus
 from kg.extract.readers import read_document
 from kg.extract.training.interpreting.truth import find_truth
@@ -197,6 +200,28 @@ def test_a_checked_table_is_a_complete_label(desk, tmp_path):
     assert [(t.row.model, t.column.metric, t.column.split) for t in truth.cells.values()] == [
         (("Lantern",), (metric,), split) for split in ("dev", "test") for metric in ("EM", "F1")
     ]
+
+
+def test_equal_halves_of_a_cell_and_tables_of_one_label_stay_apart():
+    def table(*printed):
+        where = {"row_index": 1, "column_index": 1, "row": ("Net",), "page": 1}
+        cells = (
+            Cell(text=x, value=Decimal(x), part=n, column=("A", "ab"[n]), box=box, **where)
+            for box in [(0, int(printed[0]), 9, int(printed[0]) + 9)]
+            for n, x in enumerate(printed)
+        )
+        return Table(label="Table 1", caption="Made up.", cells=tuple(cells))
+
+    made = record(1)
+    document = Document(paper=made.paper, tables=(table("16", "16"), table("70")))
+    with open_store(":memory:") as graph:
+        desk = Desk(graph, made)
+        desk.files = SimpleNamespace(source=lambda _: (None, document))
+        for column, metric in (("a", "F1"), ("b", "EM")):
+            desk.edit("#1", columns=[column], fields={"dataset": "DROP", "metric": metric})
+        desk.edit("#1", accept=True)
+        assert [r.metric for r in desk.results(reviewed=True)] == ["F1", "EM"]
+        assert [desk.sheet(key).reading.checked for key in ("#1", "#2")] == [True, False]
 
 
 def test_ids_are_set_found_and_undone(graph, reviewer):

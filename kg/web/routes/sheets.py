@@ -3,14 +3,15 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
 from kg.review.offers import Offers
 from kg.review.pictures import table_cuttings
 from kg.review.sheet_view import SheetView, sheet_view
-from kg.review.sheets import Sheet, read_sheet
+from kg.review.sheets import Sheet, read_sheet, sheets_called
 from kg.review.table_queue import TableQueue, coverage, table_queue
 from kg.web.json_answer import json_answer
-from kg.web.rendering import Paging, page, parameters
+from kg.web.rendering import Links, Paging, page, parameters
 from kg.web.routes.papers import PaperName
 from kg.web.search import SearchQuery
 from kg.web.site import CurrentSite, Site
@@ -70,7 +71,12 @@ def queue_page(request: Request, site: CurrentSite, paper: str | None = None) ->
 def editor_page(
     request: Request, site: CurrentSite, paper: PaperName, table: TableName
 ) -> Response:
-    sheet = _sheet(site, paper, table)
+    stored = site.paper(paper)
+    called = sheets_called(stored, site.files.source(stored.record)[1], table)
+    sheet = called[0] if called else _sheet(site, paper, table)
+    if len(called) > 1:
+        key = min(called, key=lambda each: each.reading.checked).key
+        return RedirectResponse(Links(request).here(table=key))
     view = sheet_view(sheet, _offers(site))
     tables = site.read(lambda index: coverage(index, sheet.paper.iri))
     labels = [each.table for each in tables]
