@@ -85,7 +85,9 @@ def table_edit(sheet: Sheet, request: TableRequest, boards: KnownBoards) -> tupl
         axis: Axis = "column" if table.models_in == "row" else "row"
         table = replace(table, models_in=axis, checked=False)
     if request.kind:
-        new, table = _of_kind(new, request.kind, table.kind), replace(table, kind=request.kind)
+        new = _of_kind(new, request.kind, table.kind)
+        # Nobody has looked at the results of a table that was checked as having none.
+        table = replace(table, kind=request.kind, checked=table.checked and table.kind != "none")
     if fields:
         new = _with_fields(sheet, new, fields)
     if request.include:

@@ -110,6 +110,8 @@ def test_turning_kinds_rejecting_and_mending(desk):
     assert {r.role for r in desk.results(model="Lantern")} == {"ablation"}
     desk.edit(kind="none")
     assert not desk.results() and desk.sheet().reading.checked
+    desk.edit(kind="main")
+    assert desk.results() and not desk.results(reviewed=True)
     desk.edit(turn=True)
     desk.edit(rows=["Lantern"], fields={"dataset": "DROP", "metric": "F1"})
     assert [r.model for r in desk.results(dataset="DROP")] == ["EM", "F1", "EM", "F1"]
