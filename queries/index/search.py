@@ -17,7 +17,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 Facet = Literal["task", "year", "code", "reviewed"]
 FACETS: tuple[Facet, ...] = get_args(Facet)
 
-_MATCHES = "t.id IN (SELECT rowid FROM words WHERE words MATCH ?)"
+_AMONG = "t.id IN ?"
 _HAS_MARK = "EXISTS (SELECT 1 FROM marks WHERE thing = t.id AND facet = ? AND value = ?)"
 _IS_RANKED = "(t.papers > 0 OR t.kind != 'leaderboard')"
 _BY_DATASET = f"""
@@ -73,14 +73,15 @@ def find(
         text = arxiv[0]
     text = parse_doi(text) or text
     wanted = tokens(text)[:MAX_WORDS]
+    matching = _matching(index, _expression(wanted)) if wanted else []
 
     def where(*more: _Clause, but: Facet | None = None) -> _Clause:
         clauses = [("(t.results > 0 OR t.kind = 'paper')", ()), *more]
-        clauses += [(_MATCHES, (_expression(wanted),))] if wanted else [(_IS_RANKED, ())]
+        clauses += [(_AMONG, (matching,))] if wanted else [(_IS_RANKED, ())]
         clauses += [_having(facet, value) for facet, value in chosen.items() if facet != but]
         return " AND ".join(sql for sql, _ in clauses), tuple(v for c in clauses for v in c[1])
 
-    (fit, of_fit), (left, values) = _fit(text, wanted), where()
+    (fit, of_fit), (left, values) = _fit(index, text, wanted), where()
     rows = index.rows(
         f"SELECT kind, COUNT(*), MAX({fit}) FROM things t WHERE {left} GROUP BY +kind",
         *(*of_fit, *values),
@@ -106,7 +107,7 @@ def find(
         things=[Thing(*row[:6]) for row in things],
         kinds={each: counts.get(each, 0) for each in KINDS},
         facets={facet: _counts(index, facet, where(of_kind, but=facet)) for facet in FACETS},
-        suggestion=_respelled(index, wanted) if wanted and not _occurs(index, wanted) else None,
+        suggestion=_respelled(index, wanted) if wanted and not matching else None,
     )
 
 
@@ -125,20 +126,21 @@ def _expression(wanted: Sequence[str]) -> str:
     return f'{{names texts}} : (({" AND ".join(each)}) OR "{"".join(wanted)}"*)'
 
 
-def _occurs(index: Index, wanted: Sequence[str]) -> bool:
-    return bool(index.value("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", _expression(wanted)))
+def _matching(index: Index, expression: str) -> list[int]:
+    return index.column("SELECT rowid FROM words WHERE words MATCH ?", expression)
 
 
 def _having(facet: Facet, value: str) -> _Clause:
     return ("t.reviewed > 0", ()) if facet == "reviewed" else (_HAS_MARK, (facet, value))
 
 
-def _fit(text: str, wanted: Sequence[str]) -> _Clause:
+def _fit(index: Index, text: str, wanted: Sequence[str]) -> _Clause:
     """The whole name first, then whole words in the name, then the rest."""
     if not wanted:
         return "0 + 0", ()
     in_name = " AND ".join(f'"{token}"' for token in wanted)
-    return f"({_MATCHES}) + 2 * ({_MATCHES})", (f"names : ({in_name})", f"keys : {key_token(text)}")
+    fitting = (f"names : ({in_name})", f"keys : {key_token(text)}")
+    return f"({_AMONG}) + 2 * ({_AMONG})", tuple(_matching(index, each) for each in fitting)
 
 
 def _counts(index: Index, facet: Facet, where: _Clause) -> dict[str, int]:
@@ -163,5 +165,5 @@ def _respelled(index: Index, wanted: Sequence[str]) -> str | None:
         for token in wanted
     ]
     respelled = [match[0] for match in near if match]
-    is_better = len(respelled) == len(wanted) and _occurs(index, respelled)
+    is_better = len(respelled) == len(wanted) and _matching(index, _expression(respelled))
     return " ".join(respelled) if is_better else None
