@@ -67,25 +67,10 @@ class Extractor:
         return Analysis(document, interpreted, decide(ranking, self._thresholds))
 
     def conclude(self, analysis: Analysis, source: str) -> PaperRecord:
-        document, interpreted, decisions = (
-            analysis.document,
-            analysis.interpreted,
-            analysis.decisions,
-        )
-        knowledge, catalogue, least = (
-            self._knowledge,
-            self._catalogue,
-            self._settings.min_confidence,
-        )
-        consulted = Consultation()
-        if self._language_model:
-            consulted = self._language_model.consult(document, interpreted)
-            answered, claims = consulted.answered, interpreted.proposal.claims
-            tables = [answered.get(each.table, each) for each in interpreted.tables]
-            interpreted = replace(interpreted, tables=tables)
-            decisions = without_contrary_links(
-                decisions, claims, answered.values(), catalogue.ranking
-            )
+        analysis, consulted = self._consulted(analysis)
+        document, interpreted = analysis.document, analysis.interpreted
+        knowledge, catalogue = self._knowledge, self._catalogue
+        decisions, least = analysis.decisions, self._settings.min_confidence
         lister = Lister(interpreted, decisions, knowledge, catalogue)
         tables = list(map(lister.listed, interpreted.tables))
         results, shown, shortfalls = self._in_tables(document, tables)
@@ -108,6 +93,20 @@ class Extractor:
             run=fallen_back(self._run) if consulted.has_failed else self._run,
             tables=record.with_repeats(readings, printed, results),
         )
+
+    def _consulted(self, analysis: Analysis) -> tuple[Analysis, Consultation]:
+        """With the answers of the user's language model, if there is one."""
+        if not self._language_model:
+            return analysis, Consultation()
+        document, interpreted = analysis.document, analysis.interpreted
+        consulted = self._language_model.consult(document, interpreted)
+        answered, claims = consulted.answered, interpreted.proposal.claims
+        tables = [answered.get(each.table, each) for each in interpreted.tables]
+        ranking_of = self._catalogue.ranking
+        decisions = without_contrary_links(
+            analysis.decisions, claims, answered.values(), ranking_of
+        )
+        return Analysis(document, replace(interpreted, tables=tables), decisions), consulted
 
     def _in_tables(
         self, document: Document, interpretations: Iterable[Interpretation]
