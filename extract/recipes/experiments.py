@@ -92,11 +92,9 @@ def _with_listings(record: PaperRecord) -> PaperRecord:
     """A record from before `listed_as` names what it knows as the catalogue does."""
     if any(x.benchmark for x in record.results) or any(x.listed_as for x in record.leaderboards):
         return record
-    listings = {
-        each.leaderboard: Listing(**each.leaderboard._asdict())
-        for each in (*record.leaderboards, *record.results)
-        if each.known
-    }
+    known = [x.leaderboard for x in record.leaderboards if x.known]
+    known += [x.leaderboard for x in record.results if x.known]
+    listings = {name: Listing(**name._asdict()) for name in known}
     boards = (replace(x, listed_as=listings.get(x.leaderboard)) for x in record.leaderboards)
     results = (replace(x, listed_as=listings.get(x.leaderboard)) for x in record.results)
     return replace(record, leaderboards=tuple(boards), results=tuple(results))

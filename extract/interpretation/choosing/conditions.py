@@ -69,7 +69,7 @@ def series_conditions(
 def _groups_of_datasets(placing: Placing) -> list[Label]:
     """Plain words above a dataset's header, such as `Benchmarks` or `Reasoning`, set nothing."""
     headers, named = placing.series.headers, placing.dataset.option.header
-    outer = headers[headers.index(named) + 1 :] if named in headers else []
+    outer = headers[headers.index(named) + 1 :] if named else []
     # Where the same datasets recur under each such header, it is what tells them apart.
     if named is None or named.level.lines > len(named.level.labels):
         return []
