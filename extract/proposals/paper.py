@@ -23,6 +23,7 @@ _METRIC_SENTENCE = re.compile(r"(?:etrics?|e report|easured? (?:by|with|using)|n
 _OWN_WORK = re.compile(r"\b(?:we|our|this (?:paper|work|study|article))\b", re.IGNORECASE)
 _AROUND = 110
 _PASSAGE = 900
+_LONGEST_TITLE_NAME = 3
 _SHORTEST_STEM = 4
 _MOST_EXPERIMENT_TEXT = 12_000
 _MOST_SENTENCES = 12
@@ -98,6 +99,8 @@ class PaperContext:
 
         if self.method or self.own.models:
             return self.method or max(self.own.models.values(), key=rank)
+        if titled and len(name := self.title.partition(":")[0].split()) <= _LONGEST_TITLE_NAME:
+            return " ".join(name)
         authors, date = self.document.paper.authors, self.document.paper.date or ""
         surname = authors[0].split()[-1:] if authors else []
         return tidy(f"{surname[0]}{' et al.' * (len(authors) > 1)} {date[:4]}") if surname else None

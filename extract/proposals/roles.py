@@ -9,6 +9,7 @@ from kg.extract.proposals.contributions import is_generic
 from kg.extract.proposals.entrants import ModelLine
 from kg.extract.proposals.layout import Layout
 from kg.extract.proposals.lines import Holds
+from kg.extract.proposals.metric_names import metrics_in_prose
 from kg.extract.proposals.paper import PaperContext
 from kg.extract.proposals.text import is_coined, is_specific, tidy
 from kg.ontology.records import Role
@@ -129,6 +130,7 @@ def _is_new_name(name: str, paper: PaperContext) -> bool:
         or re.search("[=,]", name)
         or lexicon.FAMOUS_MODEL.fullmatch(name)
         or is_generic(name)
+        or metrics_in_prose(name)
         or lexicon.SIZE_WORD.fullmatch(name)
     ):
         return False

@@ -144,11 +144,13 @@ class Registry:
     def _read(self, name: LeaderboardName) -> Ranking:
         benchmark, asides, split = self._take_apart(name.dataset)
         known = self.dataset(benchmark) or Dataset(name=benchmark)
-        protocols = list(filter(None, map(self.protocol, asides)))
+        parts = {name_key(name) for names in known.subsets for name in names}
+        said = {x: None if name_key(x) in parts else self.protocol(x) for x in asides}
+        protocols = list(filter(None, said.values()))
         protocol = protocols[0] if protocols else self.implied_protocol(name.task)
         if known.tasks and protocol == self.implied_protocol(known.tasks[0]):
             protocol = None  # Few-shot is what miniImageNet is for.
-        subsets = [_usual(known, x) for x in asides if self.protocol(x) not in protocols[:1]]
+        subsets = [_usual(known, x) for x in asides if said[x] not in protocols[:1]]
         metric, of_metric = split_metric(name.metric)
         split = of_metric or split or known.split
         return Ranking(

@@ -91,7 +91,7 @@ def _in_caption(series: SeriesLine) -> dict[str, str]:
 
 def entrant_conditions(entrant: EntrantLine) -> dict[str, str]:
     """With the numbers in its line that describe it, such as its pruning ratio."""
-    conditions = {}
+    conditions: dict[str, str] = {}
     for cell in entrant.cells.values():
         across = cell.column if entrant.table.layout.model_axis == "row" else cell.row
         heading = plain(across[-1]).partition(" (")[0] if across else ""

@@ -23,6 +23,8 @@ _NAMES = re.compile(NAME)
 _PIECES = re.compile(r"[()\[\]]|, |: | / | - ")
 _ON = re.compile(r"\b(?:on|in|for|of) (?:the )?$")
 _DATA = re.compile(r"\)? ?(?:data ?set|bench|corpus|test|val|dev|task)")
+_NO_DATA = re.compile(r"^[\d.]+ ?[BMK]$|GPU|CPU|RTX|\b[AVH][18]00\b")
+_NAMES_OF_SUITES = ("caption", "caption's start", "name in the caption", "paper's own dataset")
 _COMMONEST = 5
 _LONGEST_ABBREVIATION = 14
 
@@ -41,6 +43,8 @@ class DatasetOptions:
     def of(self, series: SeriesLine) -> list[Option]:
         options = Options(series, name_key)
         around = self._around(series.table)
+        if _averages_datasets(series):
+            around = [each for each in around if each[1] in _NAMES_OF_SUITES]
         for header in series.headers:
             for name, source, strength in self._in_header(header):
                 options.add(name, source, strength, header)
@@ -68,7 +72,8 @@ class DatasetOptions:
         return known.name if known else self._rules.datasets.spelling(bare_name(name))
 
     def _usually(self, found: Iterable[_Proposed]) -> list[_Proposed]:
-        return [(self._usual(name), source, strength) for name, source, strength in found]
+        possible = (x for x in found if self._registry.dataset(x[0]) or not _NO_DATA.search(x[0]))
+        return [(self._usual(name), source, strength) for name, source, strength in possible]
 
     def _in_header(self, header: Header) -> list[_Proposed]:
         if header.label.raw not in self._by_header:
@@ -233,3 +238,11 @@ class DatasetOptions:
                 bool(x.header and self._registry.dataset(x.name)) for x in others
             ),
         }
+
+
+def _averages_datasets(series: SeriesLine) -> bool:
+    """Such an average is on the suite that the caption names, or on nothing."""
+    return any(
+        level.dataset_share > 0.5 and not label.dataset and lexicon.AVERAGE.search(label.text)
+        for label, level in series.headers
+    )

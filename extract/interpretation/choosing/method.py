@@ -18,6 +18,7 @@ from kg.extract.proposals import lexicon
 from kg.extract.proposals.citations import without_citations
 from kg.extract.proposals.contributions import is_generic
 from kg.extract.proposals.dataset_names import NAME, without_common_words
+from kg.extract.proposals.metric_names import metrics_in_prose
 from kg.extract.proposals.text import is_coined, plain, tidy
 from kg.ontology.registry import name_key
 from kg.ontology.registry.metrics import main_measure
@@ -76,6 +77,7 @@ def _candidates(text: PaperText, labels: Counter[str]) -> list[str]:
         *filter(is_coined, words),
         *(run for run in map(without_common_words, _NAMES.findall(text.abstract)) if " " in run),
     ]
+    names = [name for name in names if name in text.title or not metrics_in_prose(name)]
     distinct = {name_key(x): x for x in reversed(names) if 1 < len(x) <= _LONGEST_NAME}
     return [name for key, name in reversed(distinct.items()) if len(key) > 1][-_MOST_NAMES:]
 
