@@ -43,9 +43,10 @@ class DatasetOptions:
     def of(self, series: SeriesLine) -> list[Option]:
         options = Options(series, name_key)
         around = self._around(series.table)
-        if _averages_datasets(series):
+        averages = list(filter(_averages_datasets, series.headers))
+        if averages:
             around = [each for each in around if each[1] in _NAMES_OF_SUITES]
-        for header in series.headers:
+        for header in (header for header in series.headers if header not in averages):
             for name, source, strength in self._in_header(header):
                 options.add(name, source, strength, header)
         for name, header in self._joined(series, around):
@@ -240,9 +241,9 @@ class DatasetOptions:
         }
 
 
-def _averages_datasets(series: SeriesLine) -> bool:
+def _averages_datasets(header: Header) -> bool:
     """Such an average is on the suite that the caption names, or on nothing."""
-    return any(
-        level.dataset_share > 0.5 and not label.dataset and lexicon.AVERAGE.search(label.text)
-        for label, level in series.headers
+    label, level = header
+    return (
+        level.dataset_share > 0.5 and not label.dataset and bool(lexicon.AVERAGE.search(label.text))
     )
