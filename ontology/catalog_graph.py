@@ -10,9 +10,10 @@ from typing import Any
 from rdflib import URIRef
 
 from kg.ontology import namespaces
+from kg.ontology.identity import shared_citation
 from kg.ontology.iris import Iris
 from kg.ontology.namespaces import DIRECTIONS, METRIC_KINDS, ORIGINS, SPLITS
-from kg.ontology.records import CatalogEntry, LeaderboardName
+from kg.ontology.records import CatalogEntry, LeaderboardName, PaperRecord
 from kg.ontology.registry import name_key, shipped_registry
 from kg.ontology.registry.models import read_model
 from kg.ontology.registry.splits import named_split
@@ -133,6 +134,17 @@ def _ranking(head: Seat, iris: Iris) -> list[Line]:
         RDF.type: KG.Ranking,
     }
     return lines_about(node(iris.ranking(ranking.id)), properties)
+
+
+def shared_models(record: PaperRecord, iris: Iris) -> dict[str, str]:
+    """The models and model names that other papers may name too, by their path under the base."""
+    found = {}
+    for name, citation in {(result.model, result.citation) for result in record.results}:
+        if name and (shared := shared_citation(name, citation)):
+            found[iris.shared_model(name, shared)] = name
+        if name and read_model(name).is_shared:
+            found[iris.model_name(name)] = name
+    return {iri.removeprefix(iris.base): name for iri, name in found.items()}
 
 
 def thing_iri(kind: Thing, key: str, iris: Iris) -> str:

@@ -10,10 +10,10 @@ from kg.ontology.catalog_graph import (
     Descriptions,
     entry_lines,
     family_lines,
+    shared_models,
     thing_iri,
     thing_lines,
 )
-from kg.ontology.identity import shared_citation
 from kg.ontology.iris import Iris, fold
 from kg.ontology.namespaces import PREFIXES
 from kg.ontology.parts import Part, paper_digest, tidy, unplaced
@@ -61,10 +61,8 @@ def _catalog(record: PaperRecord, iris: Iris) -> Descriptions:
         families[seat.ranking.family].append(seat)
         for kind, each in statements(boards[seat.entry.leaderboard.folded()], seat.ranking):
             said[kind, fold(each.name)].append(each)
-    for name, citation in {(result.model, result.citation) for result in record.results}:
-        if name and (shared := shared_citation(name, citation)):
-            path = iris.shared_model(name, shared).removeprefix(iris.base)
-            said["model", path].append(Statement(0, name))
+    for path, name in shared_models(record, iris).items():
+        said["model", path].append(Statement(0, name))
     for family in families.values():
         described |= family_lines(family, iris)
     for (kind, key), found in said.items():

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from kg.ontology.catalog_graph import shared_models
 from kg.ontology.conditions import conditions_text
-from kg.ontology.identity import match_keys, shared_citation
+from kg.ontology.identity import match_keys
 from kg.ontology.iris import Iris
 from kg.ontology.parts import Part
 from kg.ontology.ranking import RANKED_ROLES
@@ -80,6 +81,7 @@ def paper_rows(
         rows.records.append(
             (position, record.source, *run, time, part.changes, zlib.compress(body, 1))
         )
+        rows.models |= shared_models(record, iris)
         _add_results(rows, part, scores[position], iris)
     rows.tables = list(map(_table_row, parts[0].stored.tables))
     return rows
@@ -98,10 +100,6 @@ def _add_results(rows: PaperRows, part: Part, scores: Sequence[str], iris: Iris)
         if name:
             path = iris.model(rows.iri, name, citation).removeprefix(rows.iri)
             models[name, citation] = model_key(name), path.removeprefix(iris.base)
-            if shared_citation(name, citation):
-                rows.models[path.removeprefix(iris.base)] = name
-            if read_model(name).is_shared:
-                rows.models[iris.model_name(name).removeprefix(iris.base)] = name
     for score, r in zip(scores, part.stored.results, strict=True):
         cell, board = r.evidence, r.leaderboard
         rows.results[board].append((
