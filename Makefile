@@ -19,13 +19,13 @@ test: .venv/installed-dev
 
 # Also on Apache Jena, and on the servers whose URLs are in STORES. It deletes our graphs there.
 test-stores: .venv/installed-dev
-	KG_TESTS_STORES="jena $(STORES)" $(BIN)/python -m pytest tests/loaders/test_push.py \
+	KG_TESTS_STORES="jena $(STORES)" $(BIN)/python -m pytest tests/loaders/stores/test_push.py \
 		tests/queries/test_canned.py
 
 # Against llama.cpp's `llama-server`, which must be on the PATH, with the chat model in the file GGUF.
 test-llm: .venv/installed-dev
 	KG_TESTS_GGUF="$(or $(GGUF),$(error name a model: make test-llm GGUF=FILE))" \
-		$(BIN)/python -m pytest tests/extract/language_model/real_server.py
+		$(BIN)/python -m pytest tests/extract/interpretation/language_model/real_server.py
 
 lint: .venv/installed-dev
 	.ci/lint

@@ -9,7 +9,7 @@ import argparse
 from statistics import median
 from timeit import repeat
 
-from kg.graph import KnowledgeGraph, open_store
+from kg.api.graph import KnowledgeGraph, open_store
 from kg.queries.canned import canned_queries
 
 

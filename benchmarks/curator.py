@@ -11,20 +11,20 @@ from math import ceil
 from pathlib import Path
 from statistics import median
 
+from kg.api.graph import KnowledgeGraph, open_store
+from kg.api.paper_files import PaperFiles
+from kg.api.scores import read_paper
 from kg.extract.document import Document
 from kg.extract.evaluation.agreement import is_among, names_data, names_model, names_task
 from kg.extract.evaluation.complete_labels import CompleteLabels, read_complete_labels
 from kg.extract.evaluation.complete_scoring import meet
 from kg.extract.training.interpreting.truth import CellTruth, Truth, find_truth
-from kg.graph import KnowledgeGraph, open_store
 from kg.loaders.formats.results_jsonl import read_records
-from kg.ontology.errors import UsageError
-from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import PaperRecord
 from kg.ontology.registry.metrics import metric_kind
-from kg.review.files import PaperFiles
+from kg.ontology.registry.placement import RANKED_ROLES
+from kg.ontology.support.errors import UsageError
 from kg.review.reviewer import Reviewer
-from kg.review.scores import read_paper
 from kg.review.sheets import Entry, Sheet, read_sheet
 from kg.review.table_edits import TableRequest
 

@@ -7,9 +7,9 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from kg.api.graph import open_store
 from kg.extract.evaluation.complete_labels import read_complete_labels
 from kg.extract.evaluation.complete_scoring import meet
-from kg.graph import open_store
 from kg.loaders.formats.results_jsonl import read_records
 from kg.loaders.orkg.model_labels import model_label
 from kg.loaders.orkg.projection import Selection, leaderboard_names, project

@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from kg.extract.readers import read_document
-from kg.ontology.identity import title_key
+from kg.ontology.records.identity import title_key
 
 
 def main() -> None:

@@ -22,8 +22,8 @@ import requests
 
 from benchmarks.graph.records import FULL, Sizes
 from benchmarks.graph.writing import show, store_of
-from kg.graph import open_store
-from kg.ontology.iris import Iris
+from kg.api.graph import open_store
+from kg.ontology.rdf.iris import Iris
 from kg.ontology.records import LeaderboardName
 
 REPEATS = 21

@@ -4,11 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kg.extract.assembly import record
-from kg.extract.assembly.cells import table_results
-from kg.extract.assembly.listing import Catalogue, Lister
-from kg.extract.assembly.readings import reading_of
-from kg.extract.assembly.statements import stated_results
+from kg.extract.bundle import Bundle, load_chooser, load_reader
 from kg.extract.document import Document
 from kg.extract.interpretation.choosing.chooser import Interpreted
 from kg.extract.interpretation.choosing.questions import Reader
@@ -16,14 +12,18 @@ from kg.extract.interpretation.form import Interpretation
 from kg.extract.interpretation.language_model.consulting import Consultation, LanguageModel
 from kg.extract.interpretation.language_model.endpoint import fallen_back
 from kg.extract.interpretation.language_model.links import without_contrary_links
-from kg.extract.linking.decisions import LIKELY, Decisions, Thresholds, decide
-from kg.extract.linking.knowledge import Knowledge, Names
-from kg.extract.linking.linker import rank
-from kg.extract.models.bundle import Bundle, load_chooser, load_reader
-from kg.extract.proposals import Vocabulary, code_urls, stated_scores
+from kg.extract.interpretation.linking.board_index import BoardIndex, Names
+from kg.extract.interpretation.linking.decisions import LIKELY, Decisions, Thresholds, decide
+from kg.extract.interpretation.linking.linker import rank
+from kg.extract.interpretation.proposals import Vocabulary, code_urls, stated_scores
+from kg.extract.interpretation.results import record
+from kg.extract.interpretation.results.cells import table_results
+from kg.extract.interpretation.results.listing import Catalogue, Lister
+from kg.extract.interpretation.results.readings import reading_of
+from kg.extract.interpretation.results.statements import stated_results
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
-from kg.ontology.catalog import overlay
 from kg.ontology.records import Direction, LeaderboardName, PaperRecord, Result
+from kg.ontology.registry.catalog import overlay
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Extractor:
         self.reader = load_reader(settings.model_folder, settings.encoder, settings.device)
         self.entries = overlay(bundle.entries, settings.user_entries())
         self._by_name = {entry.leaderboard: entry for entry in self.entries}
-        self._knowledge = Knowledge(Names(self.entries, bundle.abbreviations), bundle.statistics)
+        self._board_index = BoardIndex(Names(self.entries, bundle.abbreviations), bundle.statistics)
         self._vocabulary = Vocabulary(self.entries)
         self._catalogue = Catalogue(self.entries, self._vocabulary.registry)
         manifest = bundle.manifest
@@ -63,19 +63,19 @@ class Extractor:
     def analyse(self, document: Document, reader: Reader | None) -> Analysis:
         """Without a reader, the trees decide alone, which shows what the NLI classifiers add."""
         interpreted = self._chooser.interpret(document, self._vocabulary, reader)
-        ranking = rank(interpreted.view, self._knowledge, self._bundle.rankers)
+        ranking = rank(interpreted.view, self._board_index, self._bundle.rankers)
         return Analysis(document, interpreted, decide(ranking, self._thresholds))
 
     def conclude(self, analysis: Analysis, source: str) -> PaperRecord:
         analysis, consulted = self._consulted(analysis)
         document, interpreted = analysis.document, analysis.interpreted
-        knowledge, catalogue = self._knowledge, self._catalogue
+        board_index, catalogue = self._board_index, self._catalogue
         decisions, least = analysis.decisions, self._settings.min_confidence
-        lister = Lister(interpreted, decisions, knowledge, catalogue)
+        lister = Lister(interpreted, decisions, board_index, catalogue)
         tables = list(map(lister.listed, interpreted.tables))
         results, shown, shortfalls = self._in_tables(document, tables)
         stated = stated_scores(interpreted.proposal.paper)
-        in_text = stated_results(stated, results, decisions.boards, knowledge, catalogue)
+        in_text = stated_results(stated, results, decisions.boards, board_index, catalogue)
         results += [result for result in in_text if (result.confidence or 0) >= max(least, LIKELY)]
         printed, results = results, record.without_repeats(results)
         readings = (reading_of(document.tables[x.table], x) for x in tables)

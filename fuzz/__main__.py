@@ -15,7 +15,7 @@ import atheris
 
 with atheris.instrument_imports(include=["kg"]):
     from fuzz.targets import TARGETS, seeds, understand
-    from kg.ontology.errors import KgError
+    from kg.ontology.support.errors import KgError
 
 SLOW_SECONDS = 5
 MAX_BYTES = 200_000

@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from kg.batch import archives, inputs
 from kg.extract.document import Document
-from kg.extract.proposals import Vocabulary, code_urls, propose, stated_scores
+from kg.extract.interpretation.proposals import Vocabulary, code_urls, propose, stated_scores
 from kg.extract.readers import latex, pdf, read_document, tei
 from kg.ontology.records import CatalogEntry
 

@@ -8,13 +8,17 @@ from typing import TYPE_CHECKING, Any
 __path__ = extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
-    from kg.graph import open_store
-    from kg.ontology.errors import KgError
-    from kg.papers import extract_paper
+    from kg.api.extraction import extract_paper
+    from kg.api.graph import open_store
+    from kg.ontology.support.errors import KgError
 
 __all__ = ["KgError", "extract_paper", "open_store"]
 
-_HOMES = {"KgError": "kg.ontology.errors", "extract_paper": "kg.papers", "open_store": "kg.graph"}
+_HOMES = {
+    "KgError": "kg.ontology.support.errors",
+    "extract_paper": "kg.api.extraction",
+    "open_store": "kg.api.graph",
+}
 
 
 def __getattr__(name: str) -> Any:

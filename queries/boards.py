@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from kg.ontology.errors import KgError
-from kg.ontology.iris import fold
+from kg.ontology.rdf.iris import fold
 from kg.ontology.records import Direction, LeaderboardName, Split
 from kg.ontology.registry import Ranking, name_key
+from kg.ontology.support.errors import KgError
 from kg.queries.index import Index
 from kg.queries.names import resolve, stored_names
 

@@ -20,11 +20,11 @@ from importlib.resources import files
 
 from rdflib import Literal, URIRef
 
-from kg.ontology.errors import UsageError
-from kg.ontology.iris import fold
-from kg.ontology.ranking import RANKED_ROLES
+from kg.ontology.rdf.iris import fold
+from kg.ontology.rdf.terms import Term, is_iri, term_text, to_term
 from kg.ontology.registry import name_key
-from kg.ontology.terms import Term, is_iri, term_text, to_term
+from kg.ontology.registry.placement import RANKED_ROLES
+from kg.ontology.support.errors import UsageError
 from kg.queries.boards import boards_where, chosen_boards
 from kg.queries.doubts import LEAST_CONFIDENCE
 from kg.queries.index import Index

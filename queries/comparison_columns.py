@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
-from kg.ontology.ranking import is_unspecified
 from kg.ontology.registry.metrics import metric_kind
+from kg.ontology.registry.placement import is_unspecified
 from kg.queries import boards
 from kg.queries.boards import Board
 from kg.queries.index import Index

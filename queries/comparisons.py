@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from kg.ontology.errors import UsageError
-from kg.ontology.iris import fold
-from kg.ontology.ranking import RANKED_ROLES
+from kg.ontology.rdf.iris import fold
 from kg.ontology.records import Direction, Paper
 from kg.ontology.registry.models import is_base_model, read_model
+from kg.ontology.registry.placement import RANKED_ROLES
+from kg.ontology.support.errors import UsageError
 from kg.queries import models
 from kg.queries.agreement import originality
 from kg.queries.boards import Board

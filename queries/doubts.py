@@ -6,9 +6,9 @@ from math import inf, log
 from statistics import median
 from typing import Literal
 
-from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Direction
 from kg.ontology.registry.metrics import main_measure, metric_kind
+from kg.ontology.registry.placement import RANKED_ROLES
 from kg.queries.agreement import Agreement, Row
 
 Doubt = Literal["range", "confidence", "outlier"]

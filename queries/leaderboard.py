@@ -9,18 +9,18 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from kg.ontology.conditions import conditions_text, parse_conditions
-from kg.ontology.errors import UsageError
-from kg.ontology.iris import fold
-from kg.ontology.namespaces import SPLITS
-from kg.ontology.ranking import RANKED_ROLES
+from kg.ontology.rdf.iris import fold
+from kg.ontology.rdf.namespaces import SPLITS
+from kg.ontology.rdf.terms import split_items
+from kg.ontology.rdf.to_rdf import LINES, is_web_link
 from kg.ontology.records import Direction, Kind, LeaderboardName, Role, Split
+from kg.ontology.records.conditions import conditions_text, parse_conditions
 from kg.ontology.registry import name_key
+from kg.ontology.registry.placement import RANKED_ROLES
+from kg.ontology.registry.scales import comparable
 from kg.ontology.registry.splits import named_split
-from kg.ontology.scales import comparable
-from kg.ontology.tabular import data_frame, html_table
-from kg.ontology.terms import split_items
-from kg.ontology.to_rdf import LINES, is_web_link
+from kg.ontology.support.errors import UsageError
+from kg.ontology.support.tabular import data_frame, html_table
 from kg.queries import boards
 from kg.queries.agreement import Agreement, Source, agreements, originality
 from kg.queries.boards import Board

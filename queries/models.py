@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from kg.ontology.conditions import parse_conditions
+from kg.ontology.records.conditions import parse_conditions
 from kg.ontology.registry.models import Model, cited_author, is_base_model, read_model
 from kg.queries.index import Index
 from kg.queries.leaderboard import RankedRow, Scored, model_scores, scores_on

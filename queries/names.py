@@ -4,10 +4,10 @@ import json
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from kg.ontology.errors import KgError
-from kg.ontology.iris import fold
+from kg.ontology.rdf.iris import fold
 from kg.ontology.registry import name_key
 from kg.ontology.registry.metrics import canonical_metric
+from kg.ontology.support.errors import KgError
 from kg.queries.index import Index
 
 MAX_SUGGESTIONS = 8

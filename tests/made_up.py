@@ -5,12 +5,12 @@ from decimal import Decimal
 
 from hypothesis import HealthCheck, Phase, settings
 
-from kg.graph import open_store
-from kg.ontology.namespaces import PROV
-from kg.ontology.ranking import placed
+from kg.api.graph import open_store
+from kg.ontology.rdf.namespaces import PROV
 from kg.ontology.records import CatalogEntry, Evidence, Leaderboard, Paper, PaperRecord, Result, Run
 from kg.ontology.registry import shipped_registry
 from kg.ontology.registry.metrics import metric_direction
+from kg.ontology.registry.placement import placed
 
 QUICK = settings(
     max_examples=30,

@@ -140,8 +140,8 @@ def like_qlever():
 
 def empty(name, monkeypatch):
     """The URL of that server, cleared of earlier tests' graphs, with its login set."""
-    from kg.loaders.remote import connect
-    from kg.ontology.store import Replace
+    from kg.loaders.stores.remote import connect
+    from kg.ontology.rdf.store import Replace
 
     started = {"oxigraph": oxigraph, "virtuoso": virtuoso, "jena": jena, "like-qlever": like_qlever}
     url = name if "://" in name else started[name]()

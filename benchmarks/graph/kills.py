@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 from benchmarks.graph.records import made_up
-from kg.graph import open_store
-from kg.loaders import embedded
-from kg.loaders.embedded import INDEX_FILE
-from kg.ontology.namespaces import PROV
+from kg.api.graph import open_store
+from kg.loaders.stores import embedded
+from kg.loaders.stores.embedded import INDEX_FILE
+from kg.ontology.rdf.namespaces import PROV
 from kg.review.queue import review_queue
 
 KILLS = 20

@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import count
 from pathlib import Path
 
-from kg.ontology.record_json import record_from_json
 from kg.ontology.records import CatalogEntry, Evidence, Paper, PaperRecord, Result, Run
+from kg.ontology.records.serialization import record_from_json
 
 ROWS_PER_LEADERBOARD = 40
 

@@ -13,20 +13,20 @@ from statistics import mean, median
 import pyoxigraph
 
 from benchmarks.graph.records import Sizes, made_up, real
-from kg.graph import open_store
-from kg.ontology.iris import Iris
-from kg.ontology.record_json import record_from_json
+from kg.api.graph import open_store
+from kg.api.scores import read_paper
+from kg.api.storage.papers import Arrival, in_writes
+from kg.api.storage.prepared import prepare
+from kg.ontology.rdf.iris import Iris
 from kg.ontology.records import PaperRecord
+from kg.ontology.records.serialization import record_from_json
 from kg.ontology.registry import shipped_registry
 from kg.review.reviewer import Reviewer
-from kg.review.scores import read_paper
-from kg.storage.papers import Arrival, in_writes
-from kg.storage.prepared import prepare
 
 VERDICTS = 7
 
 _STORE_EACH = """import sys, kg
-from kg.ontology.record_json import record_from_json
+from kg.ontology.records.serialization import record_from_json
 with kg.open_store(sys.argv[1]) as store:
     for line in sys.stdin:
         store.add(record_from_json(line))

@@ -14,8 +14,8 @@ import pypdfium2
 
 from benchmarks.speed.bench import SAMPLES, WARM_UP, Bench, Cores, show
 from benchmarks.speed.processes import Cost
+from kg.api.graph import open_store
 from kg.extract.models.folder import DEFAULT_MODEL, read_manifest
-from kg.graph import open_store
 
 PARTS = ("start", "cost", "scale", "growth")
 LEADERBOARDS_OF_KABONGO_ET_AL = 1_806

@@ -11,8 +11,8 @@ from kg.extract.document import Document
 from kg.extract.evaluation.corpus import SPLITS, LabelledPaper, read_corpus
 from kg.extract.evaluation.scoring import same_score
 from kg.extract.readers import read_document
-from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Paper
+from kg.ontology.support.errors import UnreadablePaperError
 
 _NUMBER = re.compile(r"\d*\.?\d+")
 

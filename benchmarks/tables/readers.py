@@ -10,7 +10,7 @@ from benchmarks.tables.scoring import shared_numbers
 from kg.extract.readers import read_document
 from kg.extract.readers.tables.grid import Grid, GridCell, Rule
 from kg.extract.readers.tables.structure import build_table
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 # `areas:` hands the peer the boxes between a page's horizontal rules. The rest are the vertical
 # and horizontal strategy and `min_words_vertical`, Camelot's flavor, `row_tol` and `split_text`,

@@ -10,7 +10,7 @@ from pathlib import Path
 from kg.extract.readers.latex.macros import expand_macros
 from kg.extract.readers.latex.scanning import environments
 from kg.extract.readers.latex.sources import decode
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 TABLES_PER_DOCUMENT = 12
 MAX_OVERFULL_POINTS = 8

@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import KgError
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import KgError
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

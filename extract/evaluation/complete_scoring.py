@@ -21,8 +21,8 @@ from kg.extract.evaluation.complete_labels import (
     printed_number,
 )
 from kg.extract.evaluation.scoring import Measure, Tally
-from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import PaperRecord, Result
+from kg.ontology.registry.placement import RANKED_ROLES
 
 CONFIDENT_FROM = 0.8
 

@@ -8,9 +8,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from kg.extract.evaluation.complete_labels import CompleteLabels, read_complete_labels
-from kg.ontology.delimited import Row, read_delimited
-from kg.ontology.errors import KgError
 from kg.ontology.records import LeaderboardName
+from kg.ontology.support.delimited import Row, read_delimited
+from kg.ontology.support.errors import KgError
 
 SPLITS = ("train", "dev", "test")
 _NUMBER = re.compile(r"\d[\d,]*(?:\.\d+)?|\.\d+")

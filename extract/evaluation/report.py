@@ -13,8 +13,8 @@ from kg.extract.evaluation.scoring import (
 )
 from kg.extract.pipeline import Extractor
 from kg.extract.readers import read_document
-from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import CatalogEntry, PaperRecord
+from kg.ontology.support.errors import UnreadablePaperError
 
 COMMON_FROM_PAPERS = 5
 

@@ -9,7 +9,7 @@ import torch
 from kg.extract.models import folder as files
 from kg.extract.models.encoder import Encoder, load_encoder
 from kg.extract.models.entailment import Entailment
-from kg.ontology.errors import KgError, UsageError
+from kg.ontology.support.errors import KgError, UsageError
 
 PAPER_TOKENS = 112
 CELL_TOKENS = 80

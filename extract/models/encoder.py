@@ -10,7 +10,7 @@ from huggingface_hub import snapshot_download
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 from transformers.utils import logging
 
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 _FILES = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt", "*.model"]
 _REVISIONS = {"cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a"}

@@ -10,9 +10,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from kg.extract.linking.terms import Floats
 from kg.extract.models.encoder import Encoder
 from kg.extract.models.question import Question
+from kg.extract.models.terms import Floats
 
 _BATCH = 24
 _ATTENTION_BUDGET = 8 * 512**2
@@ -39,7 +39,7 @@ def within_memory(rows: Sequence[int], longest: int) -> list[Sequence[int]]:
 class Entailment(nn.Module):
     def __init__(self, base: Encoder, max_tokens: int | None, *, echoes: bool = False) -> None:
         """With `echoes`, a token that premise and hypothesis share is marked as such. A few layers
-        then need not spend their few lessons on learning to compare."""
+        then need not spend their few pairs on learning to compare."""
         super().__init__()
         self._base = base
         self._max_tokens = max_tokens

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from kg.ontology.errors import KgError
 from kg.ontology.records import CatalogEntry, LeaderboardName
+from kg.ontology.support.errors import KgError
 
 MODEL_FORMAT_VERSION = 2
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"

@@ -8,8 +8,8 @@ from typing import Any
 import lightgbm
 import numpy as np
 
-from kg.extract.linking.features import Features
-from kg.extract.linking.terms import Floats, floats
+from kg.extract.models.features import Features
+from kg.extract.models.terms import Floats, floats
 
 # What LightGBM keeps only to explain its trees. It is two thirds of the text.
 _EXPLANATORY_LINE = re.compile(

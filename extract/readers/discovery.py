@@ -13,7 +13,7 @@ from kg.extract.readers.latex.sources import (
     is_main_file,
     read_source_file,
 )
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 ARCHIVE_SUFFIXES = (".tar", ".tgz", ".gz", ".zip", ".bz2", ".tbz2", ".xz", ".txz")
 PAPER_SUFFIXES = (".pdf", ".tei", *ARCHIVE_SUFFIXES, *TEX_SUFFIXES)

@@ -9,7 +9,7 @@ from kg.extract.readers.discovery import SNIFFED_BYTES
 from kg.extract.readers.latex import read_latex
 from kg.extract.readers.latex.archives import is_archive
 from kg.extract.readers.latex.sources import TEX_SUFFIXES
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 
 def read_document(path: Path, grobid_url: str | None = None, *, ocr: bool = False) -> Document:

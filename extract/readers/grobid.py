@@ -12,8 +12,8 @@ from urllib3.exceptions import ReadTimeoutError
 from kg.extract.document import Document
 from kg.extract.readers.tables.mentions import attach_mentions
 from kg.extract.readers.tei.reader import MAX_TEI_BYTES, parse_tei
-from kg.ontology.errors import UnreadablePaperError, UsageError
-from kg.ontology.retries import PoliteRetry, retrying_session
+from kg.ontology.support.errors import UnreadablePaperError, UsageError
+from kg.ontology.support.retries import PoliteRetry, retrying_session
 
 MAX_MESSAGE_LENGTH = 200
 

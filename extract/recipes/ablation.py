@@ -10,12 +10,12 @@ from kg.extract.evaluation.corpus import LabelledPaper
 from kg.extract.evaluation.measures import measures_of
 from kg.extract.evaluation.scoring import Measure
 from kg.extract.interpretation.choosing.questions import READINGS, Reader
-from kg.extract.linking.decisions import decide
-from kg.extract.linking.knowledge import Knowledge
-from kg.extract.linking.linker import rank
-from kg.extract.linking.statistics import Statistics
-from kg.extract.linking.terms import Sparse, TermMatrix
-from kg.extract.linking.view import view_paper
+from kg.extract.interpretation.linking.board_index import BoardIndex
+from kg.extract.interpretation.linking.decisions import decide
+from kg.extract.interpretation.linking.linker import rank
+from kg.extract.interpretation.linking.statistics import Statistics
+from kg.extract.interpretation.linking.view import view_paper
+from kg.extract.models.terms import Sparse, TermMatrix
 from kg.extract.pipeline import Extractor
 from kg.extract.recipes.experiments import read_labelled
 from kg.extract.settings import Settings
@@ -75,9 +75,9 @@ SIGNALS = (NOTHING, *_UNASKED, *_FROM_THE_PAPER, _ROLES, *_FROM_TRAINING)
 class Ablation(Extractor):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        names, statistics = self._knowledge.names, self._knowledge.statistics
+        names, statistics = self._board_index.names, self._board_index.statistics
         self._ignorant = {
-            signal: Knowledge(names, forget(statistics))
+            signal: BoardIndex(names, forget(statistics))
             for signal, forget in _FROM_TRAINING.items()
         }
 
@@ -109,10 +109,10 @@ class Ablation(Extractor):
             yield signal, self.extract(hide(document), source)
         claims, view = whole.interpreted.proposal.claims, whole.interpreted.view
         nobodys = [replace(claim, role="baseline", role_confidence=0) for claim in claims]
-        inputs = {_ROLES: (view_paper(document, nobodys), self._knowledge)}
+        inputs = {_ROLES: (view_paper(document, nobodys), self._board_index)}
         inputs |= {signal: (view, ignorant) for signal, ignorant in self._ignorant.items()}
-        for signal, (seen, knowledge) in inputs.items():
-            decisions = decide(rank(seen, knowledge, self._bundle.rankers), self._thresholds)
+        for signal, (seen, board_index) in inputs.items():
+            decisions = decide(rank(seen, board_index, self._bundle.rankers), self._thresholds)
             yield signal, self.conclude(replace(whole, decisions=decisions), source)
 
 

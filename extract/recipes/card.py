@@ -7,7 +7,7 @@ from pathlib import Path
 from kg.extract.recipes.folder import RecipeManifest
 from kg.extract.recipes.options import DESCRIPTIONS, PUBLISHED_TUNING
 from kg.extract.recipes.protocols import Trial
-from kg.ontology.markdown import markdown_text
+from kg.ontology.support.markdown import markdown_text
 
 
 def write_card(

@@ -8,7 +8,7 @@ from decimal import Decimal
 from kg.extract.document import Cell, Document, Table
 from kg.extract.evaluation.corpus import Label
 from kg.extract.evaluation.scoring import same_score
-from kg.extract.proposals.text import sentences
+from kg.extract.interpretation.proposals.text import sentences
 from kg.ontology.records import Evidence, LeaderboardName
 
 _SETUP_HEADING = re.compile(r"\b(experiments?|evaluation|datasets?)\b", re.IGNORECASE)

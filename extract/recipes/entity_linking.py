@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from kg.extract.evaluation.scoring import Tally
-from kg.extract.linking.terms import tokens
-from kg.extract.proposals.text import is_coined
+from kg.extract.interpretation.proposals.text import is_coined
+from kg.extract.models.terms import tokens
 from kg.extract.recipes.contexts import Digest
 from kg.extract.recipes.methods import Finding, Method, Reading
 from kg.ontology.records import LeaderboardName

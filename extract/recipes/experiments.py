@@ -10,10 +10,10 @@ from kg.extract.evaluation.corpus import LabelledPaper
 from kg.extract.readers import read_document
 from kg.extract.recipes.measures import Judged
 from kg.extract.recipes.protocols import Trial
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import KgError, UnreadablePaperError
-from kg.ontology.record_json import record_from_json
 from kg.ontology.records import LeaderboardName, Listing, PaperRecord
+from kg.ontology.records.serialization import record_from_json
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import KgError, UnreadablePaperError
 
 Predictor = Callable[[LabelledPaper, Sequence[LeaderboardName]], PaperRecord]
 """Chooses among the candidates."""

@@ -9,8 +9,8 @@ from typing import Any
 from kg.extract.models.folder import reading
 from kg.extract.recipes.options import Recipe, Tuning
 from kg.extract.recipes.protocols import Protocol, Trial
-from kg.ontology.errors import KgError
 from kg.ontology.records import LeaderboardName
+from kg.ontology.support.errors import KgError
 
 FORMAT_VERSION = 1
 _TRIAL = "protocol.json"

@@ -20,18 +20,18 @@ from kg.extract.settings import Settings
 from kg.ontology.records import LeaderboardName
 
 if TYPE_CHECKING:
-    from kg.extract.recipes.offering import OfferedExtractor
+    from kg.extract.recipes.candidates import CandidateExtractor
 
 
-def load_model(settings: Settings, trial: Trial) -> "Method | OfferedExtractor":
+def load_model(settings: Settings, trial: Trial) -> "Method | CandidateExtractor":
     """Only the models that need torch import it."""
     folder = settings.model_folder
     manifest = read_recipe(folder)
     if manifest is None:
         with knowing(settings, trial.candidates) as informed:
-            from kg.extract.recipes.offering import OfferedExtractor
+            from kg.extract.recipes.candidates import CandidateExtractor
 
-            return OfferedExtractor(informed)
+            return CandidateExtractor(informed)
     if manifest.tuning:
         from kg.extract.recipes.nli import Nli
 

@@ -10,10 +10,10 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from kg.extract.linking.knowledge import unit_rows
-from kg.extract.linking.terms import Bags, Floats, Sparse, TermMatrix, floats, tokens
+from kg.extract.interpretation.linking.board_index import unit_rows
 from kg.extract.models.folder import reading
 from kg.extract.models.learners import probability
+from kg.extract.models.terms import Bags, Floats, Sparse, TermMatrix, floats, tokens
 from kg.extract.recipes.contexts import Digest
 from kg.extract.recipes.methods import Finding, Method, Reading
 from kg.extract.training.steps import Steps

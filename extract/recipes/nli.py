@@ -17,10 +17,10 @@ from kg.extract.recipes.methods import Finding, Method, Reading
 from kg.extract.recipes.options import Context, Recipe, Tuning
 from kg.extract.recipes.protocols import Trial, sample
 from kg.extract.settings import Settings
-from kg.extract.training.fine_tuning import Lesson, fine_tune
+from kg.extract.training.fine_tuning import LabelledPair, fine_tune
 from kg.extract.training.steps import Steps
-from kg.ontology.errors import KgError, UsageError
 from kg.ontology.records import LeaderboardName
+from kg.ontology.support.errors import KgError, UsageError
 
 UNKNOWN = "Unknown"
 _PUBLISHED_TOKENS = 512
@@ -116,7 +116,7 @@ class Nli(Method):
     ) -> None:
         # TDMS-IE learns from every negative, so a sample of them must not shift its chances.
         unbiased = recipe is Recipe.TDMS_IE
-        lessons = []
+        pairs = []
         for paper, digest in readings:
             right = list(map(_triple, trial.labelled(paper)))
             wrong = list(map(_triple, trial.negatives(paper, None, seed)))
@@ -125,9 +125,9 @@ class Nli(Method):
                 wrong.append(UNKNOWN)
             elif right:
                 # Among sampled negatives it would hardly ever be false, and then win everywhere.
-                lessons.append(Lesson(Question(premise, UNKNOWN), False))
-            lessons += self._lessons(premise, right or [UNKNOWN], wrong, unbiased, seed)
-        self._tune(self._paper, lessons, "DocTAET-TDM", seed, steps)
+                pairs.append(LabelledPair(Question(premise, UNKNOWN), False))
+            pairs += self._pairs(premise, right or [UNKNOWN], wrong, unbiased, seed)
+        self._tune(self._paper, pairs, "DocTAET-TDM", seed, steps)
         if recipe is Recipe.TDMS_IE:
             self._fit_scores(readings, trial, seed, steps, warn)
 
@@ -139,38 +139,40 @@ class Nli(Method):
         steps: Steps,
         warn: Callable[[str], None],
     ) -> None:
-        pairs = {name.folded(): _pair(name) for name in trial.candidates}
-        lessons = []
+        hypotheses = {name.folded(): _pair(name) for name in trial.candidates}
+        pairs = []
         for paper, digest in readings:
             # The bold cells of a column share a context, which one labelled cell makes right.
             contexts: dict[str, set[str]] = {}
             for score in digest.scores if paper.labels else ():
                 names = score.labelled_on(paper.labels)
-                contexts.setdefault(score.context, set()).update(pairs[x.folded()] for x in names)
+                contexts.setdefault(score.context, set()).update(
+                    hypotheses[x.folded()] for x in names
+                )
             for context, right in contexts.items():
-                wrong = sorted(set(pairs.values()) - right)
-                lessons += self._lessons(context, sorted(right), wrong, False, seed)
-        if not any(lesson.entailed for lesson in lessons):
+                wrong = sorted(set(hypotheses.values()) - right)
+                pairs += self._pairs(context, sorted(right), wrong, False, seed)
+        if not any(pair.entailed for pair in pairs):
             warn("no labelled score is in a bold cell (TEI has no bold), so SC-DM is not trained")
             return
         self._cell = self._classifier(_CELL_TOKENS)
         self._cell.apply_changes(self._paper.changes())
-        self._tune(self._cell, lessons, "SC-DM", seed, steps)
+        self._tune(self._cell, pairs, "SC-DM", seed, steps)
 
-    def _lessons(
+    def _pairs(
         self, premise: str, right: Sequence[str], wrong: Sequence[str], unbiased: bool, seed: int
-    ) -> list[Lesson]:
+    ) -> list[LabelledPair]:
         drawn = sample(wrong, self._tuning.negatives, premise, seed)
         prior = log(len(wrong) / len(drawn)) if unbiased and drawn else 0.0
-        return [Lesson(Question(premise, x), x in right, prior) for x in (*right, *drawn)]
+        return [LabelledPair(Question(premise, x), x in right, prior) for x in (*right, *drawn)]
 
     def _tune(
-        self, model: Entailment, lessons: Sequence[Lesson], name: str, seed: int, steps: Steps
+        self, model: Entailment, pairs: Sequence[LabelledPair], name: str, seed: int, steps: Steps
     ) -> None:
         tuning = self._tuning
         fine_tune(
             model,
-            sample(lessons, tuning.pairs, seed),
+            sample(pairs, tuning.pairs, seed),
             tuning.learning_rate,
             steps,
             name,

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from kg.extract.evaluation.corpus import Label, LabelledPaper
-from kg.ontology.errors import KgError
 from kg.ontology.records import LeaderboardName
+from kg.ontology.support.errors import KgError
 
 LEAST_PAPERS = 5
 _TEST_SHARE = 0.3

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from kg.extract.linking.terms import tokens
+from kg.extract.models.terms import tokens
 from kg.extract.recipes.contexts import BoldScore, Digest
 from kg.extract.recipes.methods import Finding, Method
 from kg.ontology.records import LeaderboardName

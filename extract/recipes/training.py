@@ -17,7 +17,7 @@ from kg.extract.recipes.options import Recipe, Tuning
 from kg.extract.recipes.protocols import Protocol, Trial, plan_trials
 from kg.extract.training.sources import Sources
 from kg.extract.training.steps import Steps, Tracker, resumable
-from kg.ontology.errors import KgError, UnreadablePaperError
+from kg.ontology.support.errors import KgError, UnreadablePaperError
 
 _PAPERS_A_STEP = 250
 

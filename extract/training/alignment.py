@@ -7,9 +7,9 @@ from decimal import Decimal
 import numpy as np
 
 from kg.extract.evaluation.corpus import Label
-from kg.extract.linking.knowledge import Names
-from kg.extract.linking.terms import Flags, Floats, Indices, floats
-from kg.extract.linking.view import PaperView
+from kg.extract.interpretation.linking.board_index import Names
+from kg.extract.interpretation.linking.view import PaperView
+from kg.extract.models.terms import Flags, Floats, Indices, floats
 from kg.ontology.records import LeaderboardName
 
 IGNORED = -1

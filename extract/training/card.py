@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from kg.extract.bundle import Bundle
 from kg.extract.evaluation.complete_labels import CompleteLabels
 from kg.extract.evaluation.complete_scoring import complete_measures
-from kg.extract.models.bundle import Bundle
 from kg.extract.models.folder import Manifest
 from kg.extract.training.options import TrainingOptions
 from kg.extract.training.sources import Sources
-from kg.ontology.markdown import markdown_text
 from kg.ontology.records import PaperRecord
+from kg.ontology.support.markdown import markdown_text
 
 HeldOut = Mapping[str, tuple[CompleteLabels, PaperRecord]]
 
@@ -60,7 +60,7 @@ def _interpreting(manifest: Manifest, options: TrainingOptions) -> str:
     weights = ", ".join(f"{x} for `{stage}`" for stage, x in manifest.reading_weights.items())
     return (
         f"- The NLI classifiers are the first {manifest.encoder_layers} layers of "
-        f"`{manifest.encoder}`, fine-tuned on at most {options.lessons:,} pairs each. This folder "
+        f"`{manifest.encoder}`, fine-tuned on at most {options.pairs:,} pairs each. This folder "
         f"holds only the changes. Their answers count {weights or 'nothing'}."
     )
 

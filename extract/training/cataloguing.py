@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kg.extract.evaluation.corpus import Label
-from kg.extract.linking.terms import tokens
-from kg.extract.linking.view import PaperView
+from kg.extract.interpretation.linking.view import PaperView
+from kg.extract.models.terms import tokens
 from kg.extract.training.alignment import Alignment
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName
 from kg.ontology.registry import shipped_registry

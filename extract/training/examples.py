@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from zlib import crc32
 
 from kg.extract.evaluation.corpus import Label
-from kg.extract.linking.view import PaperView
+from kg.extract.interpretation.linking.view import PaperView
 
 FOLDS = 12
 """A paper is looked up in statistics fitted without its fold, as a new paper would be."""

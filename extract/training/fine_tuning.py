@@ -11,14 +11,14 @@ from kg.extract.models.entailment import Entailment, within_memory
 from kg.extract.models.question import Question
 from kg.extract.training.steps import Steps
 
-_LESSONS_ENCODED_TOGETHER = 2000
+_PAIRS_ENCODED_TOGETHER = 2000
 _BATCHES_SORTED_TOGETHER = 40
 _BATCHES_A_CHECKPOINT = 100
 _WARM_UP_SHARE = 0.05
 
 
 @dataclass(frozen=True)
-class Lesson:
+class LabelledPair:
     question: Question
     entailed: bool
     prior: float = 0.0
@@ -27,7 +27,7 @@ class Lesson:
 
 def fine_tune(
     model: Entailment,
-    lessons: Sequence[Lesson],
+    pairs: Sequence[LabelledPair],
     learning_rate: float,
     steps: Steps,
     name: str,
@@ -38,11 +38,11 @@ def fine_tune(
     weight_decay: float = 0,
 ) -> None:
     """In a single epoch dropout stays off: nothing repeats, and it would cost a third."""
-    if not lessons:
+    if not pairs:
         return
-    lengths = _lengths(model, lessons)
-    targets = torch.tensor([float(lesson.entailed) for lesson in lessons])
-    priors = torch.tensor([lesson.prior for lesson in lessons])
+    lengths = _lengths(model, pairs)
+    targets = torch.tensor([float(pair.entailed) for pair in pairs])
+    priors = torch.tensor([pair.prior for pair in pairs])
     batches = [
         rows for epoch in range(epochs) for rows in _batches(lengths, batch_size, seed + epoch)
     ]
@@ -67,7 +67,7 @@ def fine_tune(
         optimizer.zero_grad()
         batch = batches[step]
         for rows in within_memory(batch, lengths[batch[-1]]):
-            encoded = model.encode([lessons[row].question for row in rows])
+            encoded = model.encode([pairs[row].question for row in rows])
             logits = model(encoded).cpu() + priors[rows]
             loss = binary_cross_entropy_with_logits(logits, targets[rows], reduction="sum")
             torch.autograd.backward(loss / len(batch))
@@ -78,13 +78,13 @@ def fine_tune(
     model.eval()
 
 
-def _lengths(model: Entailment, lessons: Sequence[Lesson]) -> list[int]:
+def _lengths(model: Entailment, pairs: Sequence[LabelledPair]) -> list[int]:
     """The tokens themselves are not kept: those of long premises would fill the memory."""
     return [
         len(row["input_ids"])
-        for start in range(0, len(lessons), _LESSONS_ENCODED_TOGETHER)
+        for start in range(0, len(pairs), _PAIRS_ENCODED_TOGETHER)
         for row in model.encode(
-            [lesson.question for lesson in lessons[start : start + _LESSONS_ENCODED_TOGETHER]]
+            [pair.question for pair in pairs[start : start + _PAIRS_ENCODED_TOGETHER]]
         )
     ]
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from kg.extract.linking.features import Features
-from kg.extract.linking.terms import Floats, floats
+from kg.extract.models.features import Features
 from kg.extract.models.learners import Linear, Trees, probability
+from kg.extract.models.terms import Floats, floats
 from kg.extract.training.alignment import IGNORED
 from kg.extract.training.examples import PARTS
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 _Doubles = NDArray[np.float64]
 _PAPER_WEIGHT_KNEE = 60

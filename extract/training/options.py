@@ -12,7 +12,7 @@ class TrainingOptions:
     """Leaderboards to know besides those of the labels."""
     encoder: str | None = None
     layers: int = 3
-    lessons: int = 9_000
+    pairs: int = 9_000
     """The most pairs that each NLI classifier is fine-tuned on."""
     seed: int = 0
     device: str = "auto"

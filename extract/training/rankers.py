@@ -6,16 +6,16 @@ from functools import cache
 
 import numpy as np
 
-from kg.extract.linking import stages
-from kg.extract.linking.competition import board_outcome
-from kg.extract.linking.features import Features
-from kg.extract.linking.knowledge import Knowledge, Names
-from kg.extract.linking.linker import Rankers, pair_logits, second_pass
-from kg.extract.linking.pairs import Pairs
-from kg.extract.linking.shortlist import Boards, survey
-from kg.extract.linking.statistics import Statistics
-from kg.extract.linking.terms import Floats, floats
+from kg.extract.interpretation.linking import stages
+from kg.extract.interpretation.linking.board_index import BoardIndex, Names
+from kg.extract.interpretation.linking.competition import board_outcome
+from kg.extract.interpretation.linking.linker import Rankers, pair_logits, second_pass
+from kg.extract.interpretation.linking.pairs import Pairs
+from kg.extract.interpretation.linking.shortlist import Boards, survey
+from kg.extract.interpretation.linking.statistics import Statistics
+from kg.extract.models.features import Features
 from kg.extract.models.learners import Linear, Trees
+from kg.extract.models.terms import Floats, floats
 from kg.extract.training.alignment import Alignment
 from kg.extract.training.examples import Example
 from kg.extract.training.fitting import (
@@ -44,7 +44,7 @@ class _Paper:
 
     example: Example
     alignment: Alignment
-    knowledge: Knowledge
+    board_index: BoardIndex
     boards: Boards = field(init=False)
     cell_logits: Floats = field(init=False)
     pairs: Pairs | None = None
@@ -87,9 +87,9 @@ def fit_rankers(
     steps: Steps,
     start: Rankers | None = None,
 ) -> Rankers:
-    knowledge = _knowledge_without(statistics_without, names)
+    board_index = _knowledge_without(statistics_without, names)
     papers = [
-        _Paper(example, alignment, knowledge(example.fold))
+        _Paper(example, alignment, board_index(example.fold))
         for example, alignment in zip(examples, alignments, strict=True)
     ]
     fit = _Fitter(steps, start)
@@ -102,14 +102,14 @@ def fit_rankers(
 
 def _knowledge_without(
     statistics_without: Callable[[int], Statistics], names: Names
-) -> Callable[[int], Knowledge]:
+) -> Callable[[int], BoardIndex]:
     @cache
-    def knowledge(fold: int) -> Knowledge:
+    def board_index(fold: int) -> BoardIndex:
         statistics = statistics_without(fold)
         seen = statistics.labels.sum(axis=0) > 0
-        return Knowledge(names, statistics, seen | (fold < _FOLDS_WITH_UNSEEN_LEADERBOARDS))
+        return BoardIndex(names, statistics, seen | (fold < _FOLDS_WITH_UNSEEN_LEADERBOARDS))
 
-    return knowledge
+    return board_index
 
 
 def _some(papers: Sequence[_Paper]) -> Sequence[_Paper]:
@@ -117,10 +117,10 @@ def _some(papers: Sequence[_Paper]) -> Sequence[_Paper]:
 
 
 def _fit_shortlist(papers: Sequence[_Paper], fit: _Fitter) -> tuple[Linear, Trees]:
-    surveyed = (p.board_rows(survey(p.example.view, p.knowledge), 0.08) for p in _some(papers))
+    surveyed = (p.board_rows(survey(p.example.view, p.board_index), 0.08) for p in _some(papers))
     pruner = fit.linear("survey_pruner", surveyed)
     for paper in fit.steps.track(papers, "Surveying the catalogue"):
-        paper.boards = stages.first_candidates(paper.example.view, paper.knowledge, pruner)
+        paper.boards = stages.first_candidates(paper.example.view, paper.board_index, pruner)
     rows = (
         p.board_rows(p.boards, in_proportion(p.boards.features["first_score"], 0.05))
         for p in papers
@@ -147,7 +147,7 @@ def _fit_cells(papers: Sequence[_Paper], fit: _Fitter) -> Trees:
 
 def _all_pair_rows(paper: _Paper) -> Rows | None:
     view = paper.example.view
-    cells, signals = stages.cell_signals(view, paper.cell_logits, paper.boards, paper.knowledge)
+    cells, signals = stages.cell_signals(view, paper.cell_logits, paper.boards, paper.board_index)
     if not signals:
         return None
     row, board = np.divmod(np.arange(len(cells) * len(paper.boards.ids)), len(paper.boards.ids))
@@ -169,12 +169,12 @@ def _fit_pairs(papers: Sequence[_Paper], fit: _Fitter) -> tuple[Linear, Trees, T
     pruner = fit.linear("pair_pruner", every_pair)
     for p in fit.steps.track(papers, "Matching cells with leaderboards"):
         p.pairs = stages.candidate_pairs(
-            p.example.view, p.cell_logits, p.boards, p.knowledge, pruner
+            p.example.view, p.cell_logits, p.boards, p.board_index, pruner
         )
     first = fit.trees("pairs", rows("fit", 0.05), PAIR_TREES)
     for p in fit.steps.track(papers, "Scoring pairs"):
         logits = pair_logits(first, p.pairs, p.example.part)
-        p.pairs = second_pass(p.example.view, p.boards, p.pairs, logits, p.knowledge)
+        p.pairs = second_pass(p.example.view, p.boards, p.pairs, logits, p.board_index)
     second = fit.trees("table", rows("logit", 0.04), TABLE_TREES)
     return pruner, first, second
 
@@ -182,7 +182,7 @@ def _fit_pairs(papers: Sequence[_Paper], fit: _Fitter) -> tuple[Linear, Trees, T
 def _fit_boards(papers: Sequence[_Paper], table: Trees, fit: _Fitter) -> Trees:
     logits = [pair_logits(table, paper.pairs, paper.example.part) for paper in papers]
     for paper, scores in zip(papers, logits, strict=True):
-        outcome = board_outcome(paper.boards, paper.pairs, scores, paper.knowledge)
+        outcome = board_outcome(paper.boards, paper.pairs, scores, paper.board_index)
         paper.boards = Boards(paper.boards.ids, outcome)
     rows = (paper.board_rows(paper.boards) for paper in papers)
     return fit.trees("boards", rows, BOARD_TREES)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 
 from kg.extract.evaluation.corpus import LabelledPaper
-from kg.extract.linking.view import view_paper
-from kg.extract.proposals import Vocabulary, propose
+from kg.extract.interpretation.linking.view import view_paper
+from kg.extract.interpretation.proposals import Vocabulary, propose
 from kg.extract.readers import read_document
 from kg.extract.training.examples import Example
 from kg.extract.training.steps import Steps
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 _PAPERS_A_STEP = 250
 

@@ -6,30 +6,30 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from kg.extract.linking.decisions import Thresholds
-from kg.extract.linking.knowledge import Knowledge, Names
-from kg.extract.linking.linker import Rankers, rank
-from kg.extract.linking.statistics import Statistics
-from kg.extract.models.bundle import Bundle, load_chooser, save_chooser
+from kg.extract.bundle import Bundle, load_chooser, save_chooser
+from kg.extract.interpretation.linking.board_index import BoardIndex, Names
+from kg.extract.interpretation.linking.decisions import Thresholds
+from kg.extract.interpretation.linking.linker import Rankers, rank
+from kg.extract.interpretation.linking.statistics import Statistics
+from kg.extract.interpretation.proposals import Vocabulary
 from kg.extract.models.classifiers import Classifiers, base_encoder
 from kg.extract.models.encoder import load_encoder
 from kg.extract.models.folder import DEFAULT_MODEL, MODEL_FORMAT_VERSION, Manifest
-from kg.extract.proposals import Vocabulary
 from kg.extract.training import cataloguing
 from kg.extract.training.alignment import align
 from kg.extract.training.card import write_card
-from kg.extract.training.counting import Contribution, fit_statistics
 from kg.extract.training.examples import Example
-from kg.extract.training.inheritance import inherit
 from kg.extract.training.interpreting.run import fit_interpreting, taught_papers
 from kg.extract.training.options import DEFAULT_ENCODER, TrainingOptions
 from kg.extract.training.rankers import fit_rankers
 from kg.extract.training.reading import read_examples
 from kg.extract.training.sources import Sources
+from kg.extract.training.statistics import Contribution, fit_statistics
 from kg.extract.training.steps import Steps, Tracker, resumable, untracked
 from kg.extract.training.thresholds import LEAST_PAPERS_TO_TUNE, tune_thresholds
-from kg.ontology.catalog import overlay, read_catalog
+from kg.extract.training.warm_start import inherit
 from kg.ontology.records import CatalogEntry
+from kg.ontology.registry.catalog import overlay, read_catalog
 
 _UNTUNED = Thresholds(leaderboard=0.3, result=0.25)
 
@@ -129,12 +129,12 @@ def _fit_listing(
     examples, dev = (_read(sources, split, vocabulary, steps, warn) for split in ("train", "dev"))
     fitted = fit_catalogue(examples, entries, steps, start)
     if len(dev) >= LEAST_PAPERS_TO_TUNE:
-        knowledge = Knowledge(Names(fitted.entries, fitted.abbreviations), fitted.statistics)
+        board_index = BoardIndex(Names(fitted.entries, fitted.abbreviations), fitted.statistics)
         rankings = [
-            (example, rank(example.view, knowledge, fitted.rankers))
+            (example, rank(example.view, board_index, fitted.rankers))
             for example in steps.track(dev, "Ranking dev papers")
         ]
-        manifest = _with(manifest, tune_thresholds(rankings, knowledge))
+        manifest = _with(manifest, tune_thresholds(rankings, board_index))
     else:
         warn(f"with fewer than {LEAST_PAPERS_TO_TUNE} dev papers, the thresholds are not tuned")
     return Bundle(manifest, fitted.entries, fitted.abbreviations, fitted.statistics, fitted.rankers)
@@ -168,7 +168,7 @@ def fit_catalogue(
     if start:
         for word, known in start.abbreviations.items():
             abbreviations[word] = sorted({*known, *abbreviations.get(word, ())})
-        earlier = Knowledge(Names(start.entries, start.abbreviations), start.statistics)
+        earlier = BoardIndex(Names(start.entries, start.abbreviations), start.statistics)
         inheritance = steps.once(
             "inheritance", partial(inherit, entries, aligned, earlier, start.rankers)
         )

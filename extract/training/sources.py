@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kg.extract.evaluation.complete_labels import read_complete_labels
 from kg.extract.evaluation.corpus import Label, LabelledPaper, read_corpus
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 _NAMED_IN_A_MESSAGE = 5
 

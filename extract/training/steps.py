@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 _Item = TypeVar("_Item")
 _SCRATCH = ".training"

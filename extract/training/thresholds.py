@@ -6,10 +6,10 @@ from decimal import Decimal
 import numpy as np
 
 from kg.extract.evaluation.scoring import Measure, Prediction, Tally, tally_printed, tally_tdm
-from kg.extract.linking.decisions import LIKELY, Thresholds, decide
-from kg.extract.linking.knowledge import Knowledge
-from kg.extract.linking.linker import Ranking
-from kg.extract.linking.pairs import conversions
+from kg.extract.interpretation.linking.board_index import BoardIndex
+from kg.extract.interpretation.linking.decisions import LIKELY, Thresholds, decide
+from kg.extract.interpretation.linking.linker import Ranking
+from kg.extract.interpretation.linking.pairs import conversions
 from kg.extract.training.examples import Example
 
 _CANDIDATES = np.arange(0.1, 0.61, 0.02).round(2).tolist()
@@ -21,9 +21,9 @@ LEAST_PAPERS_TO_TUNE = 20
 _Papers = Sequence[tuple[Example, Ranking]]
 
 
-def tune_thresholds(papers: _Papers, knowledge: Knowledge) -> Thresholds:
+def tune_thresholds(papers: _Papers, board_index: BoardIndex) -> Thresholds:
     predictions = [
-        [linked(*paper, Thresholds(chance, chance), knowledge) for paper in papers]
+        [linked(*paper, Thresholds(chance, chance), board_index) for paper in papers]
         for chance in _CANDIDATES
     ]
 
@@ -47,16 +47,16 @@ def tune_thresholds(papers: _Papers, knowledge: Knowledge) -> Thresholds:
 
 
 def linked(
-    example: Example, ranking: Ranking, thresholds: Thresholds, knowledge: Knowledge
+    example: Example, ranking: Ranking, thresholds: Thresholds, board_index: BoardIndex
 ) -> Prediction:
     """What the rankers alone predict, without the results that only a table's words name."""
-    view, entries = example.view, knowledge.names.entries
+    view, entries = example.view, board_index.names.entries
     decisions = decide(ranking, thresholds)
     best = [(cell, max(on, key=on.__getitem__)) for cell, on in decisions.cells.items()]
     pairs = [(cell, board) for cell, board in best if decisions.cells[cell][board] >= LIKELY]
     cell, board = np.array(pairs, np.int64).reshape(-1, 2).T
-    factor, complement = conversions(view, cell, board, knowledge)
-    whole = np.where(knowledge.statistics.ranges[board, 1] <= 1, 1, 100)
+    factor, complement = conversions(view, cell, board, board_index)
+    whole = np.where(board_index.statistics.ranges[board, 1] <= 1, 1, 100)
     values = np.where(complement, whole - view.values[cell] * factor, view.values[cell])
     return Prediction(
         frozenset(

@@ -19,7 +19,7 @@ from kg.extract.readers import find_papers
 from kg.extract.readers.discovery import MAX_MAIN_FILES
 from kg.extract.readers.latex.archives import DAMAGE
 from kg.extract.readers.latex.sources import TEX_SUFFIXES
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 FULL_DISK = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

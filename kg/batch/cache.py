@@ -25,7 +25,7 @@ import kg.ontology
 from kg.extract.document import Document
 from kg.extract.interpretation.language_model.endpoint import has_fallen_back
 from kg.ontology.records import PaperRecord, Run
-from kg.output import binary_output
+from kg.views.files.output import binary_output
 
 FORMAT_VERSION = 1
 UNUSED_DAYS = 30
@@ -78,7 +78,7 @@ class Cache:
                 ocr,
             ),
         )
-        extraction = _digest([*extract.rglob("*"), *ontology.glob("*")], (reading, run))
+        extraction = _digest([*extract.rglob("*"), *ontology.rglob("*")], (reading, run))
         documents, records = root / "documents" / reading, root / "records" / extraction
         _mark_and_sweep(documents)
         _mark_and_sweep(records)

@@ -18,7 +18,7 @@ from kg.batch.limits import Limits
 from kg.batch.pools import LocalPool
 from kg.batch.scratch import scratch_folder
 from kg.batch.work import Done, Task, Work
-from kg.ontology.errors import KgError, UnreadablePaperError, UsageError
+from kg.ontology.support.errors import KgError, UnreadablePaperError, UsageError
 
 try:
     import distributed

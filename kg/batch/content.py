@@ -7,7 +7,7 @@ from kg.batch.limits import MAX_PAPER_BYTES
 from kg.extract.readers.discovery import SNIFFED_BYTES
 from kg.extract.readers.latex.archives import is_archive
 from kg.extract.readers.latex.sources import TEX_SUFFIXES, FolderFiles, Joiner, read_source_file
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 
 def content_digest(path: Path) -> str:

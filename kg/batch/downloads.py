@@ -16,9 +16,9 @@ import requests
 from kg.batch.inputs import Input
 from kg.batch.limits import MAX_DOWNLOAD_BYTES, MAX_DOWNLOAD_SECONDS
 from kg.batch.services.addresses import anthology_files, openreview_apis
-from kg.ontology.errors import UnreadablePaperError
-from kg.ontology.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
-from kg.output import binary_output
+from kg.ontology.support.errors import UnreadablePaperError
+from kg.ontology.support.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
+from kg.views.files.output import binary_output
 
 ARXIV_URL = "https://export.arxiv.org"
 ARXIV_PAUSE_SECONDS = 3.0

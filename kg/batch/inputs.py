@@ -17,10 +17,10 @@ from kg.batch.references.reference import Reference
 from kg.batch.services.addresses import Collection, find_collection
 from kg.extract.readers import find_papers
 from kg.extract.readers.discovery import PAPER_SUFFIXES
-from kg.ontology.delimited import SEPARATORS, read_text
-from kg.ontology.errors import UsageError
-from kg.ontology.identity import parse_arxiv_id
 from kg.ontology.records import Paper
+from kg.ontology.records.identity import parse_arxiv_id
+from kg.ontology.support.delimited import SEPARATORS, read_text
+from kg.ontology.support.errors import UsageError
 
 _TABLE_SUFFIXES = (".csv", ".tsv")
 LIST_SUFFIXES = (".txt", ".list", ".lst", ".urls", *_TABLE_SUFFIXES)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 MAX_PAPER_BYTES = 500_000_000
 MAX_DOWNLOAD_BYTES = 2_000_000_000

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from kg.ontology.plural import counted
 from kg.ontology.records import PaperRecord
+from kg.ontology.support.plural import counted
 
 if TYPE_CHECKING:
-    from kg.storage.prepared import Prepared
+    from kg.api.storage.prepared import Prepared
 
 
 class Status(StrEnum):

@@ -11,8 +11,8 @@ from kg.batch.archives import FULL_DISK, Allowance, is_archive, unpack
 from kg.batch.content import content_digest
 from kg.batch.inputs import Input, shown
 from kg.batch.limits import MAX_ARCHIVE_DEPTH, MAX_PAPER_BYTES
-from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Paper
+from kg.ontology.support.errors import UnreadablePaperError
 
 if TYPE_CHECKING:
     from kg.batch.downloads import Downloader

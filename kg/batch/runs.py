@@ -19,11 +19,11 @@ from kg.batch.scratch import scratch_folder
 from kg.batch.versions import Versions
 from kg.batch.work import Done, Task, Work
 from kg.extract.settings import Settings
-from kg.ontology.errors import UsageError
 from kg.ontology.records import PaperRecord
+from kg.ontology.support.errors import UsageError
 
 if TYPE_CHECKING:
-    from kg.graph import KnowledgeGraph
+    from kg.api.graph import KnowledgeGraph
 
 QUEUED_PER_WORKER = 2
 WAITING_PER_WORKER = 200

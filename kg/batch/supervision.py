@@ -19,7 +19,7 @@ from typing import IO, Any, Generic, TypeVar
 import psutil
 
 from kg.batch.limits import Limits
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 Task = TypeVar("Task")
 Reply = TypeVar("Reply")

@@ -6,16 +6,16 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kg.api.storage.papers import ARRIVALS_PER_WRITE, RESULTS_PER_WRITE, Arrival
 from kg.batch.outcomes import Outcome, Status
 from kg.batch.papers import PaperFile
 from kg.batch.references.reference import as_described
-from kg.ontology.identity import import_source, match_keys, same_paper
 from kg.ontology.records import PaperRecord
+from kg.ontology.records.identity import import_source, match_keys, same_paper
 from kg.queries.names import UnknownNameError
-from kg.storage.papers import ARRIVALS_PER_WRITE, RESULTS_PER_WRITE, Arrival
 
 if TYPE_CHECKING:
-    from kg.graph import KnowledgeGraph
+    from kg.api.graph import KnowledgeGraph
 
 MAX_HELD_SECONDS = 10.0
 HELD_SHARE = 8

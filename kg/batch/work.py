@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Protocol
 
+from kg.api.storage.prepared import Prepared, prepare
 from kg.batch.cache import Cache
 from kg.batch.references.reference import as_described
 from kg.batch.supervision import Untimed
@@ -13,10 +14,9 @@ from kg.extract.document import Document
 from kg.extract.readers import read_document
 from kg.extract.readers.ocr.marking import marked
 from kg.extract.settings import Settings
-from kg.ontology.errors import KgError, UnreadablePaperError
-from kg.ontology.iris import Iris
+from kg.ontology.rdf.iris import Iris
 from kg.ontology.records import Paper, PaperRecord
-from kg.storage.prepared import Prepared, prepare
+from kg.ontology.support.errors import KgError, UnreadablePaperError
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any
 
 from kg.batch.memory import collect_seldom, kept_for_good, return_free_memory
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 IDLE_SECONDS = 900
 GRACE_SECONDS = 30

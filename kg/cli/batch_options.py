@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 if TYPE_CHECKING:
     from kg.batch.inputs import Input

@@ -13,7 +13,7 @@ from rich.progress import Progress
 
 from kg.batch.outcomes import Outcome, Status, Summary
 from kg.cli.console import printable, progress_bar, report
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 LOG_SECONDS = 60
 """Without a terminal, progress is a line this often."""

@@ -10,7 +10,7 @@ import typer
 
 from kg.cli import commands
 from kg.cli.console import report
-from kg.ontology.errors import KgError, UsageError
+from kg.ontology.support.errors import KgError, UsageError
 
 
 def build_app() -> typer.Typer:

@@ -5,9 +5,9 @@ from statistics import fmean
 
 from kg.extract.evaluation.scoring import Measure
 from kg.extract.recipes.measures import Judged, published_measures
-from kg.extract.recipes.rankings import DEPTHS, ranked_papers
+from kg.extract.recipes.paper_lists import DEPTHS, ranked_papers
 from kg.ontology.records import LeaderboardName
-from kg.rows import RowFormat, write_rows
+from kg.views.tables.rows import RowFormat, write_rows
 
 _COLUMNS = ("measure", "precision", "recall", "f1", "macro_f1", "right", "predicted", "labelled")
 _BRIEF = ("measure", "precision", "recall", "f1", "macro_f1", "class_macro_f1")

@@ -19,9 +19,9 @@ from kg.extract.recipes.options import Recipe
 from kg.extract.recipes.protocols import Protocol, Trial, plan_trials, sample
 from kg.extract.recipes.string_match import StringMatch
 from kg.extract.settings import Settings
-from kg.ontology.errors import KgError, UsageError
 from kg.ontology.records import PaperRecord
-from kg.rows import RowFormat
+from kg.ontology.support.errors import KgError, UsageError
+from kg.views.tables.rows import RowFormat
 
 Trials = Sequence[tuple[Path | None, Trial]]
 """Each with the folder of its model."""

@@ -6,7 +6,7 @@ import typer
 
 from kg.extract.recipes.options import Recipe
 from kg.extract.recipes.protocols import LEAST_PAPERS, Protocol
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 PANEL = "Published methods and protocols"
 

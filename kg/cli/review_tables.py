@@ -22,7 +22,7 @@ from kg.cli.reviewing import (
 )
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.ontology.records import json_number
-from kg.rows import RowFormat, write_rows
+from kg.views.tables.rows import RowFormat, write_rows
 
 if TYPE_CHECKING:
     from kg.review.sheet_view import LineView, SheetView
@@ -85,11 +85,11 @@ def table(
     citation and conditions, and for one cell value and spread. FIELD= clears one. Without --row
     and --column, a correction is of the whole table.
     """
-    from kg.review.files import PaperFiles
-    from kg.review.offers import Offers
-    from kg.review.scores import read_paper
+    from kg.api.paper_files import PaperFiles
+    from kg.api.scores import read_paper
     from kg.review.sheet_view import sheet_view
     from kg.review.sheets import read_sheet
+    from kg.review.suggestions import Offers
     from kg.review.table_edits import TableRequest
 
     request = TableRequest(

@@ -9,11 +9,11 @@ import typer
 
 from kg.cli.console import printable
 from kg.cli.store_options import open_graph
-from kg.ontology.errors import UsageError
-from kg.rows import RowFormat
+from kg.ontology.support.errors import UsageError
+from kg.views.tables.rows import RowFormat
 
 if TYPE_CHECKING:
-    from kg.graph import KnowledgeGraph
+    from kg.api.graph import KnowledgeGraph
     from kg.ontology.corrections import Correction
     from kg.review.reviewer import Reviewer
 

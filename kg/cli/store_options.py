@@ -9,7 +9,7 @@ import typer
 from kg.cli.console import progress_bar
 
 if TYPE_CHECKING:
-    from kg.graph import KnowledgeGraph
+    from kg.api.graph import KnowledgeGraph
 
 DEFAULT_STORE = "kg-store"
 
@@ -41,7 +41,7 @@ def open_graph(
     store: str, base_iri: str | None = None, *, create: bool = False
 ) -> "KnowledgeGraph":
     """Only a command that writes passes `create`."""
-    from kg.graph import open_store
+    from kg.api.graph import open_store
 
     return open_store(store, create=create, base_iri=base_iri, progress=with_bar("Indexing papers"))
 

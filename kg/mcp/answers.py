@@ -6,7 +6,7 @@ from typing import Any
 
 from kg.ontology.records import Result, json_number
 from kg.queries.leaderboard import RankedRow
-from kg.ranking_view import score_text
+from kg.views.tables.ranking import score_text
 
 MAX_ANSWER_CHARACTERS = 16_000
 """Some 5,000 tokens."""

@@ -12,8 +12,8 @@ from mcp.types import ToolAnnotations
 from starlette.exceptions import HTTPException
 
 from kg.mcp.tools import Tools
-from kg.ontology.errors import KgError
-from kg.ontology.reference import reference_page
+from kg.ontology.rdf.reference import reference_page
+from kg.ontology.support.errors import KgError
 from kg.queries.canned import canned_query
 from kg.web.site import Site
 

@@ -8,21 +8,21 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import Image
 from pydantic import Field
 
+from kg.api.pictures import evidence_picture
+from kg.api.scores import StoredPaper
+from kg.api.search import SearchQuery
+from kg.api.sparql.runner import Query
 from kg.mcp.answers import answer, citation, cited, confidence, score
-from kg.ontology.errors import KgError
-from kg.ontology.ranking import RANKED_ROLES
+from kg.ontology.rdf.sparql import query_form
+from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.registry import name_key
-from kg.ontology.sparql import query_form
-from kg.ontology.to_rdf import paper_url
+from kg.ontology.registry.placement import RANKED_ROLES
+from kg.ontology.support.errors import KgError
 from kg.queries.comparisons import Cell
 from kg.queries.doubts import REASONS
 from kg.queries.leaderboard import RankedRow
-from kg.ranking_view import score_text
-from kg.review.pictures import evidence_picture
-from kg.review.scores import StoredPaper
-from kg.web.search import SearchQuery
+from kg.views.tables.ranking import score_text
 from kg.web.site import Site
-from kg.web.sparql.runner import Query
 
 MAX_ROWS = 200
 MAX_DOUBTED = 3

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from kg.api.scores import Score, StoredPaper
 from kg.extract.document import Cell, Document, Table
 from kg.ontology.corrections import Correction, Slot
-from kg.ontology.errors import UsageError
+from kg.ontology.corrections.same_cell import CellFinder
 from kg.ontology.records import Evidence, Result
 from kg.ontology.registry import name_key
-from kg.ontology.same_cell import CellFinder
+from kg.ontology.support.errors import UsageError
 from kg.review.edits import one_line, typed_score
-from kg.review.scores import Score, StoredPaper
 
 MAX_LISTED = 12
 

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from kg.api.graph import KnowledgeGraph
+from kg.api.paper_files import PaperFiles
+from kg.api.scores import NotFoundError, StoredPaper, read_paper
 from kg.extract.evaluation.complete_labels import CompleteLabels
-from kg.graph import KnowledgeGraph
 from kg.ontology.corrections import TableEdit, Verdicts
-from kg.ontology.errors import KgError, UsageError
-from kg.ontology.ranking import in_default_ranking
+from kg.ontology.rdf.terms import digest
 from kg.ontology.records import Result
-from kg.ontology.terms import digest
-from kg.output import text_output
-from kg.review.files import PaperFiles
+from kg.ontology.registry.placement import in_default_ranking
+from kg.ontology.support.errors import KgError, UsageError
 from kg.review.labels import complete_labels
-from kg.review.scores import NotFoundError, StoredPaper, read_paper
-from kg.rows import write_rows
+from kg.views.files.output import text_output
+from kg.views.tables.rows import write_rows
 
 ONE_DEV_PAPER_IN = 5
 

@@ -6,15 +6,15 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import Any, get_args
 
-from kg.ontology.catalog import MAX_NAME_LENGTH
-from kg.ontology.conditions import conditions_text, parse_conditions
 from kg.ontology.corrections import Details
-from kg.ontology.errors import KgError, UsageError
-from kg.ontology.identity import parse_arxiv_id, parse_doi
+from kg.ontology.rdf.terms import is_iri, writable
 from kg.ontology.records import Kind, LeaderboardName, Result, Role, Split
+from kg.ontology.records.conditions import conditions_text, parse_conditions
+from kg.ontology.records.identity import parse_arxiv_id, parse_doi
+from kg.ontology.records.typed_scores import TypedScore, parse_score
+from kg.ontology.registry.catalog import MAX_NAME_LENGTH
 from kg.ontology.registry.splits import named_split, split_named
-from kg.ontology.terms import is_iri, writable
-from kg.ontology.typed_scores import TypedScore, parse_score
+from kg.ontology.support.errors import KgError, UsageError
 from kg.queries.leaderboard import day_range
 
 MAX_TEXT_LENGTH = 2_000

@@ -7,15 +7,15 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from kg.graph import KnowledgeGraph
-from kg.ontology.catalog import overlay, search
-from kg.ontology.iris import fold
+from kg.api.graph import KnowledgeGraph
+from kg.api.scores import full_iri
+from kg.ontology.rdf.iris import fold
 from kg.ontology.records import CatalogEntry, LeaderboardName
 from kg.ontology.registry import Ranking, name_key, shipped_registry
+from kg.ontology.registry.catalog import overlay, search
 from kg.queries.boards import Board, board_at, boards_where, members
 from kg.queries.index.papers import papers_using
 from kg.queries.names import UnknownNameError, near_matches
-from kg.review.scores import full_iri
 
 if TYPE_CHECKING:
     from kg.extract.settings import Settings

@@ -2,6 +2,7 @@
 
 import re
 
+from kg.api.scores import StoredPaper
 from kg.extract.document import Document
 from kg.extract.evaluation.complete_labels import (
     CompleteLabels,
@@ -9,11 +10,10 @@ from kg.extract.evaluation.complete_labels import (
     LabelledRow,
     LabelledTable,
 )
-from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import Result
 from kg.ontology.registry import shipped_registry
 from kg.ontology.registry.metrics import metric_kind
-from kg.review.scores import StoredPaper
+from kg.ontology.registry.placement import RANKED_ROLES
 from kg.review.sheets import Entry, Sheet, sheets_called
 
 

@@ -1,8 +1,8 @@
 """What a sync with ORKG has to know of the rankings."""
 
-from kg.graph import KnowledgeGraph
+from kg.api.graph import KnowledgeGraph
+from kg.ontology.rdf.to_rdf import score_iris
 from kg.ontology.records import Evidence
-from kg.ontology.to_rdf import score_iris
 from kg.queries.boards import boards_where
 from kg.queries.doubts import REASONS
 from kg.queries.leaderboard import scores_on

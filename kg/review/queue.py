@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 
+from kg.api.standings import Doubt, shown_score, standing_of
 from kg.queries.boards import Board, heads
 from kg.queries.index import Index
 from kg.queries.index.rows import short_id
-from kg.review.standings import Doubt, shown_score, standing_of
 
 
 @dataclass(frozen=True, kw_only=True)

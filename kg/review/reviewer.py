@@ -7,8 +7,16 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from kg.graph import KnowledgeGraph
-from kg.ontology.catalog import MAX_NAME_LENGTH
+from kg.api.graph import KnowledgeGraph
+from kg.api.paper_files import PaperFiles
+from kg.api.scores import (
+    ConflictError,
+    NotFoundError,
+    Score,
+    StoredPaper,
+    find_score,
+    read_paper,
+)
 from kg.ontology.corrections import (
     Action,
     Change,
@@ -20,11 +28,9 @@ from kg.ontology.corrections import (
     Retasking,
     successor_entries,
 )
-from kg.ontology.errors import UsageError
-from kg.ontology.identity import match_keys
-from kg.ontology.iris import fold
-from kg.ontology.parts import entry_for
-from kg.ontology.ranking import UNSPECIFIED
+from kg.ontology.rdf.iris import fold
+from kg.ontology.rdf.parts import entry_for
+from kg.ontology.rdf.terms import is_iri
 from kg.ontology.records import (
     CatalogEntry,
     Direction,
@@ -34,12 +40,16 @@ from kg.ontology.records import (
     Paper,
     Result,
 )
+from kg.ontology.records.identity import match_keys
+from kg.ontology.registry.catalog import MAX_NAME_LENGTH
 from kg.ontology.registry.models import read_model
-from kg.ontology.terms import is_iri
+from kg.ontology.registry.placement import UNSPECIFIED
+from kg.ontology.support.errors import UsageError
 from kg.queries.boards import Board, boards_where
 from kg.queries.index.papers import last_correction_number
 from kg.queries.models import papers_naming
 from kg.queries.names import UnknownNameError, resolve, stored_names
+from kg.review.affected_papers import reach
 from kg.review.edits import (
     Fields,
     check_fields,
@@ -49,17 +59,7 @@ from kg.review.edits import (
     edited_name,
     one_line,
 )
-from kg.review.files import PaperFiles
 from kg.review.known_boards import KnownBoards, label
-from kg.review.reach import reach
-from kg.review.scores import (
-    ConflictError,
-    NotFoundError,
-    Score,
-    StoredPaper,
-    find_score,
-    read_paper,
-)
 from kg.review.sheets import read_sheet
 from kg.review.table_edits import TableRequest, table_edit
 from kg.review.verdicts import addition, verdicts

@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from kg.ontology.corrections import CellState
 from kg.ontology.records import Axis, TableKind
-from kg.review.offers import Offer, Offers
 from kg.review.sheets import ENTRANT_FIELDS, Line, Sheet
+from kg.review.suggestions import Offer, Offers
 
 
 @dataclass(frozen=True, kw_only=True)

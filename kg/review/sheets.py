@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from kg.extract.assembly.cells import leaderboard_of
+from kg.api.scores import NotFoundError, StoredPaper
 from kg.extract.document import Cell, Document, Table
 from kg.extract.interpretation.form import Series
-from kg.ontology.conditions import conditions_text
+from kg.extract.interpretation.results.cells import leaderboard_of
 from kg.ontology.corrections import CellReading, CellState, Correction
-from kg.ontology.errors import UsageError
-from kg.ontology.ranking import RANKED_ROLES, is_unspecified, placed
+from kg.ontology.rdf.terms import digest
 from kg.ontology.records import (
     Axis,
     EntrantReading,
@@ -21,10 +20,11 @@ from kg.ontology.records import (
     SeriesReading,
     TableReading,
 )
+from kg.ontology.records.conditions import conditions_text
 from kg.ontology.registry import name_key, shipped_registry
-from kg.ontology.terms import digest
+from kg.ontology.registry.placement import RANKED_ROLES, is_unspecified, placed
+from kg.ontology.support.errors import UsageError
 from kg.review.cells import Number, numbers
-from kg.review.scores import NotFoundError, StoredPaper
 
 SERIES_FIELDS = ("dataset", "subset", "split", "metric", "protocol", "task", "kind", "unit")
 ENTRANT_FIELDS = ("model", "role", "citation")

@@ -5,14 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from kg.ontology.catalog import MAX_NAME_LENGTH
-from kg.ontology.conditions import parse_conditions
 from kg.ontology.corrections import CellReading, Respelling, TableEdit
-from kg.ontology.errors import UsageError
-from kg.ontology.identity import is_self_reference
-from kg.ontology.parts import entry_for
-from kg.ontology.plural import counted
-from kg.ontology.ranking import RANKED_ROLES
+from kg.ontology.rdf.parts import entry_for
 from kg.ontology.records import (
     Axis,
     CatalogEntry,
@@ -22,9 +16,15 @@ from kg.ontology.records import (
     TableKind,
     TableReading,
 )
+from kg.ontology.records.conditions import parse_conditions
+from kg.ontology.records.identity import is_self_reference
 from kg.ontology.registry import shipped_registry
+from kg.ontology.registry.catalog import MAX_NAME_LENGTH
 from kg.ontology.registry.metrics import main_measure
+from kg.ontology.registry.placement import RANKED_ROLES
 from kg.ontology.registry.splits import take_split
+from kg.ontology.support.errors import UsageError
+from kg.ontology.support.plural import counted
 from kg.review.edits import check_fields, edited, one_line
 from kg.review.known_boards import KnownBoards
 from kg.review.sheets import (

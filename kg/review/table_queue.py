@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from math import log2
 
-from kg.ontology.plural import counted
+from kg.api.standings import standing_of
+from kg.ontology.support.plural import counted
 from kg.queries.boards import heads
 from kg.queries.index import Index
-from kg.review.standings import standing_of
 
 FEW = 0.5
 MOST_LEADS = 3

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kg.api.scores import ConflictError, Score, StoredPaper
 from kg.ontology.corrections import Slot, Verdict, Verdicts
-from kg.ontology.identity import import_source
-from kg.ontology.parts import Part
+from kg.ontology.corrections.same_cell import same_cell
+from kg.ontology.rdf.parts import Part
 from kg.ontology.records import CatalogEntry, Result
-from kg.ontology.same_cell import same_cell
-from kg.review.scores import ConflictError, Score, StoredPaper
+from kg.ontology.records.identity import import_source
 
 
 def verdicts(

@@ -12,9 +12,9 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from kg.ontology.errors import KgError, UnreadablePaperError, UsageError
+from kg.api.scores import ConflictError, NotFoundError
+from kg.ontology.support.errors import KgError, UnreadablePaperError, UsageError
 from kg.queries.names import UnknownNameError
-from kg.review.scores import ConflictError, NotFoundError
 from kg.web.guard import Guard
 from kg.web.rendering import page
 from kg.web.routes import (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from kg.follow.news import News
+from kg.batch.follow.news import News
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NEVER = "1970-01-01T00:00:00+00:00"

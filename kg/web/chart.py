@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
-from kg.chart.timeline import Point, date_span, date_ticks, timeline, value_ticks
 from kg.queries.leaderboard import Ranking
+from kg.views.charts.timeline import Point, date_span, date_ticks, timeline, value_ticks
 
 MAX_DOTS = 1_500
 LETTER_WIDTH, LINE_HEIGHT = 0.8, 7.0

@@ -12,12 +12,12 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel
 
-from kg.ontology.conditions import conditions_text
+from kg.api.standings import shown_score
+from kg.ontology.records.conditions import conditions_text
 from kg.ontology.registry.models import read_model
 from kg.queries.doubts import REASONS
 from kg.queries.leaderboard import RankedRow
 from kg.review.edits import CHOICES
-from kg.review.standings import shown_score
 from kg.web.site import site_of
 
 Parameters = TypeVar("Parameters", bound=BaseModel)

@@ -5,7 +5,7 @@ import socket
 
 import uvicorn
 
-from kg.ontology.errors import KgError, UsageError
+from kg.ontology.support.errors import KgError, UsageError
 from kg.web.app import create_app
 from kg.web.options import Options
 from kg.web.site import Site

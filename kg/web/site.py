@@ -6,17 +6,17 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
 
+from kg.api.graph import KnowledgeGraph
+from kg.api.paper_files import PaperFiles
+from kg.api.scores import NotFoundError, Score, StoredPaper, find_score, full_iri, read_paper
+from kg.api.search import Found, SearchQuery, search
+from kg.api.sparql.runner import QueryRunner
 from kg.extract.settings import Settings
-from kg.graph import KnowledgeGraph
 from kg.queries.boards import Board, board_at
 from kg.queries.index import Index, papers
-from kg.review.files import PaperFiles
 from kg.review.known_boards import KnownBoards
 from kg.review.reviewer import Reviewer, login_name
-from kg.review.scores import NotFoundError, Score, StoredPaper, find_score, full_iri, read_paper
 from kg.web.options import Options
-from kg.web.search import Found, SearchQuery, search
-from kg.web.sparql.runner import QueryRunner
 from kg.web.uploads import Uploads
 
 T = TypeVar("T")

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from kg.api.graph import KnowledgeGraph
+from kg.api.paper_files import PaperFiles
+from kg.api.storage.papers import Arrival
 from kg.extract.settings import Settings
-from kg.graph import KnowledgeGraph
-from kg.ontology.errors import KgError, UsageError
-from kg.review.files import PaperFiles
-from kg.storage.papers import Arrival
+from kg.ontology.support.errors import KgError, UsageError
 
 if TYPE_CHECKING:
     from kg.batch import Batch

@@ -12,12 +12,12 @@ from typing import IO
 
 from kg.loaders.formats.listing import Listing, check_size, linked_paper, one_line
 from kg.loaders.formats.tables import listed_text
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import KgError
-from kg.ontology.identity import import_source
-from kg.ontology.iris import slug
-from kg.ontology.ranking import in_default_ranking
+from kg.ontology.rdf.iris import slug
 from kg.ontology.records import LeaderboardName, Paper, PaperRecord
+from kg.ontology.records.identity import import_source
+from kg.ontology.registry.placement import in_default_ranking
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import KgError
 
 # The format cannot escape its separators, so names get their full-width twins.
 _HIDE, _SHOW = str.maketrans("#$", "＃＄"), str.maketrans("＃＄", "#$")

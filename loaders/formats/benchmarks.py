@@ -4,10 +4,10 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from kg.ontology.ranking import UNSPECIFIED
 from kg.ontology.records import LeaderboardName, Split
 from kg.ontology.registry import Dataset, name_key, shipped_registry
 from kg.ontology.registry.metrics import metric_key, metric_name
+from kg.ontology.registry.placement import UNSPECIFIED
 from kg.ontology.registry.splits import take_split
 
 _WHOLE = re.compile(r"default|main|all|plain.?text|none|.*raw.v1|winogrande_xl|", re.IGNORECASE)

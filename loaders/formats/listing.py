@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from kg.ontology.errors import KgError
-from kg.ontology.identity import parse_arxiv_id, parse_doi
-from kg.ontology.parts import entry_for
-from kg.ontology.record_json import fits_a_store
+from kg.ontology.rdf.parts import entry_for
+from kg.ontology.rdf.terms import is_iri
 from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, Paper, PaperRecord, Result
-from kg.ontology.terms import is_iri
-from kg.ontology.typed_scores import TypedScore, parse_score
+from kg.ontology.records.identity import parse_arxiv_id, parse_doi
+from kg.ontology.records.serialization import fits_a_store
+from kg.ontology.records.typed_scores import TypedScore, parse_score
+from kg.ontology.support.errors import KgError
 
 MAX_NAME_LENGTH = 1000
 MAX_LISTED_SCORES = 2_000_000

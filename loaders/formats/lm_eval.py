@@ -11,10 +11,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from kg.loaders.formats.benchmarks import find_benchmark, leaderboard_of
 from kg.loaders.formats.listing import Listing, check_size, one_line
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import KgError
 from kg.ontology.records import Paper
-from kg.ontology.typed_scores import TypedScore
+from kg.ontology.records.typed_scores import TypedScore
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import KgError
 
 _FRACTION = re.compile(
     r"(?:.*_)?acc(?:_\w+)?|exact_match|em|f1|mcc|mc\d|math_verify|pass(?:@|_at_)\d+"

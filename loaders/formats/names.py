@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from kg.ontology.errors import KgError, UsageError
+from kg.ontology.support.errors import KgError, UsageError
 
 RDF_NAMES = ("turtle", "trig", "ntriples", "nquads", "jsonld", "rdfxml")
 RECORD_NAMES = ("jsonl", "csv", "tsv", "pwc", "nlp-progress", "annotations", "parquet", "hub")

@@ -19,11 +19,11 @@ from kg.loaders.formats.nlp_progress_names import (
     task_and_data,
 )
 from kg.loaders.formats.tables import ModelRow, dataset_tables, listed_text
-from kg.ontology.delimited import read_text
-from kg.ontology.markdown import markdown_text
+from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.records import LeaderboardName, Paper, PaperRecord
-from kg.ontology.to_rdf import paper_url
-from kg.ontology.typed_scores import parse_score
+from kg.ontology.records.typed_scores import parse_score
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.markdown import markdown_text
 
 _MODEL = re.compile(r"(models?|methods?|systems?|approach)\b", re.IGNORECASE)
 _PAPER = re.compile(r"\b(paper|source|reference)\b(?! code)", re.IGNORECASE)

@@ -15,10 +15,10 @@ from kg.loaders.formats.dates import parse_date
 from kg.loaders.formats.listing import Listing, check_size, linked_paper, one_line, subset_name
 from kg.loaders.formats.names import PARQUET_MAGIC, beginning
 from kg.loaders.formats.tables import EXTRA_DATA, ModelRow, dataset_tables, listed_text
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import KgError
+from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.records import LeaderboardName, PaperRecord
-from kg.ontology.to_rdf import paper_url
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import KgError
 
 _NEXT_VALUE = re.compile(r"\S")
 

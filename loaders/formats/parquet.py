@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
-from kg.ontology.errors import KgError
-from kg.ontology.extras import needs_extra
+from kg.ontology.support.errors import KgError
+from kg.ontology.support.extras import needs_extra
 
 with needs_extra("parquet", "Parquet"):
     import pyarrow

@@ -15,15 +15,15 @@ from kg.loaders.formats.listing import (
     linked_paper,
     one_line,
 )
-from kg.ontology.conditions import parse_conditions
-from kg.ontology.delimited import Row, column_key, read_delimited
-from kg.ontology.errors import KgError
-from kg.ontology.identity import parse_arxiv_id, parse_doi
-from kg.ontology.namespaces import KINDS, ROLES, SPLITS
+from kg.ontology.rdf.namespaces import KINDS, ROLES, SPLITS
+from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.records import Evidence, LeaderboardName, Paper, PaperRecord
+from kg.ontology.records.conditions import parse_conditions
+from kg.ontology.records.identity import parse_arxiv_id, parse_doi
+from kg.ontology.records.typed_scores import AmbiguousNumberError, TypedScore, parse_score
 from kg.ontology.registry.splits import split_named
-from kg.ontology.to_rdf import paper_url
-from kg.ontology.typed_scores import AmbiguousNumberError, TypedScore, parse_score
+from kg.ontology.support.delimited import Row, column_key, read_delimited
+from kg.ontology.support.errors import KgError
 
 COLUMNS = (
     "task", "dataset", "metric", "model", "value", "printed", "spread", "unit", "split", "role",

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import IO
 
 from kg.loaders.formats.dates import parse_date
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import KgError
-from kg.ontology.record_json import check_numbers, record_from_dict
 from kg.ontology.records import PaperRecord
+from kg.ontology.records.serialization import check_numbers, record_from_dict
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import KgError
 
 _NEXT_RECORD = re.compile(r"[^\s\ufeff,\[\]]")
 """Records may also stand in a JSON list."""

@@ -9,11 +9,11 @@ from typing import IO, Any
 from kg.loaders.formats import results_csv
 from kg.loaders.formats.listing import Listing, check_size
 from kg.loaders.formats.parquet import parquet_layout, parquet_rows
-from kg.ontology.conditions import conditions_text
-from kg.ontology.delimited import Row
-from kg.ontology.errors import KgError
-from kg.ontology.extras import needs_extra
 from kg.ontology.records import PaperRecord
+from kg.ontology.records.conditions import conditions_text
+from kg.ontology.support.delimited import Row
+from kg.ontology.support.errors import KgError
+from kg.ontology.support.extras import needs_extra
 
 with needs_extra("parquet", "Parquet"):
     import pyarrow

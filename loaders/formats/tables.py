@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from kg.ontology.ranking import in_default_ranking
 from kg.ontology.records import Direction, LeaderboardName, Paper, PaperRecord, Result
-from kg.ontology.typed_scores import parse_score
+from kg.ontology.records.typed_scores import parse_score
+from kg.ontology.registry.placement import in_default_ranking
 
 EXTRA_DATA = "extra data"
 """The condition that Papers with Code has a field for."""

@@ -17,7 +17,7 @@ from kg.loaders.orkg.plan import PaperPlan, Plan
 from kg.loaders.orkg.requirements import check_vocabulary
 from kg.loaders.orkg.survey import Survey, Surveyor
 from kg.loaders.orkg.writer import Writer, discard, leftovers
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from kg.loaders.orkg.login import Credentials, Login
 from kg.loaders.orkg.replies import Item, OrkgPaper, Page, Statement, Thing
 from kg.loaders.orkg.transport import Pace, Transport, checked_url
 from kg.loaders.orkg.vocabulary import ID_PATTERN
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 PAGE_SIZE = 2_500
 """The most that ORKG gives."""

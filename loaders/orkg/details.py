@@ -7,7 +7,7 @@ from the file, which is what an earlier sync sent.
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from kg.loaders.orkg.comparison import Step
+from kg.loaders.orkg.difference import Step
 from kg.loaders.orkg.papers import as_our_paper, publication_info, year_and_month
 from kg.loaders.orkg.plan import Action
 from kg.loaders.orkg.replies import OrkgPaper

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from urllib3 import BaseHTTPResponse
 
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 MAX_FAILURES_IN_A_ROW = 3
 

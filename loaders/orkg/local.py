@@ -8,9 +8,9 @@ from kg.loaders.orkg.model_labels import model_label
 from kg.loaders.orkg.projection import leaderboard_names
 from kg.loaders.orkg.pull import Pulled
 from kg.loaders.orkg.vocabulary import Name, label_key
-from kg.ontology.identity import import_source, match_keys, merge_papers, same_paper
-from kg.ontology.parts import Part
+from kg.ontology.rdf.parts import Part
 from kg.ontology.records import Link, Paper, PaperRecord, Result
+from kg.ontology.records.identity import import_source, match_keys, merge_papers, same_paper
 
 
 def records_to_sync(

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from kg.loaders.orkg.errors import LoginError
 from kg.loaders.orkg.transport import Transport, checked_url
 from kg.loaders.orkg.vocabulary import PRODUCTION, SANDBOX
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 ORKG_TOKEN_URL = "https://accounts.orkg.org/realms/orkg/protocol/openid-connect/token"
 CLIENT_ID = "orkg-client"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from kg.loaders.orkg.replies import Id
 from kg.loaders.orkg.vocabulary import ID_PATTERN, Kind, Name, clean_label
-from kg.ontology.delimited import read_delimited
-from kg.ontology.errors import KgError
-from kg.ontology.identity import parse_arxiv_id, parse_doi
+from kg.ontology.records.identity import parse_arxiv_id, parse_doi
+from kg.ontology.support.delimited import read_delimited
+from kg.ontology.support.errors import KgError
 
 NEW = "new"
 """In place of an id: none of other people's resources is meant."""

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from kg.loaders.orkg.vocabulary import clean_label
-from kg.ontology.identity import is_self_reference
 from kg.ontology.records import Paper, Result
+from kg.ontology.records.identity import is_self_reference
 from kg.ontology.registry import shipped_registry
 
 UNNAMED = "Unnamed model"

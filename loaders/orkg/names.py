@@ -13,7 +13,7 @@ from kg.loaders.orkg.projection import Contribution, Scope, Score
 from kg.loaders.orkg.replies import Thing
 from kg.loaders.orkg.shape import contribution_label, score_subject, subject_edges
 from kg.loaders.orkg.vocabulary import CLASS_OF, Kind, Name
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 
 class Names:

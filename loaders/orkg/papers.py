@@ -9,9 +9,9 @@ from kg.loaders.orkg.names import Names
 from kg.loaders.orkg.projection import is_web_link
 from kg.loaders.orkg.replies import OrkgPaper
 from kg.loaders.orkg.vocabulary import Name, label_key
-from kg.ontology.identity import parse_arxiv_id, parse_doi, title_key
+from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.records import Paper
-from kg.ontology.to_rdf import paper_url
+from kg.ontology.records.identity import parse_arxiv_id, parse_doi, title_key
 
 
 def dois(paper: Paper) -> list[str]:

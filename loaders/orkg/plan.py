@@ -10,8 +10,8 @@ from pydantic import TypeAdapter, ValidationError
 from kg.loaders.orkg.mapping import Choice
 from kg.loaders.orkg.projection import Projection, Scope
 from kg.loaders.orkg.replies import Id
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import KgError
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import KgError
 
 PLAN_VERSION = 1
 

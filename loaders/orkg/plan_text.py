@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from kg.loaders.orkg.papers import display_name
 from kg.loaders.orkg.plan import Action, PaperPlan, Plan
-from kg.ontology.delimited import guarded
-from kg.ontology.plural import counted
+from kg.ontology.support.delimited import guarded
+from kg.ontology.support.plural import counted
 
 _SUMMARY_VERBS = ("create", "reuse", "change", "remove", "repair", "skip", "undecided")
 

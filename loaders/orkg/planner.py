@@ -19,10 +19,10 @@ from kg.loaders.orkg.shape import origin_of
 from kg.loaders.orkg.survey import Surveyor
 from kg.loaders.orkg.vocabulary import Name, Progress
 from kg.loaders.orkg.writer import leftovers, our_nodes
-from kg.ontology.errors import KgError, UsageError
-from kg.ontology.identity import import_source
+from kg.ontology.rdf.terms import digest
 from kg.ontology.records import Paper, PaperRecord
-from kg.ontology.terms import digest
+from kg.ontology.records.identity import import_source
+from kg.ontology.support.errors import KgError, UsageError
 
 ORIGIN_LENGTH = 8
 

@@ -8,14 +8,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from kg.loaders.orkg.fitness import HeldBack, flaw_of, held_back
+from kg.loaders.orkg.checks import HeldBack, flaw_of, held_back
 from kg.loaders.orkg.model_labels import model_label
 from kg.loaders.orkg.scores import score_text
 from kg.loaders.orkg.vocabulary import Name, clean_label, label_key
-from kg.ontology.errors import UsageError
-from kg.ontology.ranking import in_default_ranking
 from kg.ontology.records import Direction, Evidence, Paper, PaperRecord, Result
 from kg.ontology.registry.metrics import metric_direction
+from kg.ontology.registry.placement import in_default_ranking
+from kg.ontology.support.errors import UsageError
 
 DEFAULT_MIN_CONFIDENCE = 0.8
 

@@ -21,9 +21,9 @@ from kg.loaders.orkg.vocabulary import (
     Progress,
     label_key,
 )
-from kg.ontology.errors import KgError, UsageError
 from kg.ontology.records import Link, PaperRecord, Result
-from kg.ontology.typed_scores import parse_score
+from kg.ontology.records.typed_scores import parse_score
+from kg.ontology.support.errors import KgError, UsageError
 
 _BY_TASK = ("problem.id",)
 _BY_ROW = ("paper.id", "modelId", "metric", "score")

@@ -8,18 +8,18 @@ from typing import IO
 
 from rdflib import Literal, URIRef
 
+from kg.loaders.formats.rdf_files import RDF_FORMATS, write_rdf
 from kg.loaders.orkg import vocabulary as orkg
 from kg.loaders.orkg.papers import display_name, dois, year_and_month
 from kg.loaders.orkg.projection import Projection, Selection, project
 from kg.loaders.orkg.shape import Node, Text, contribution_node, unmarked
 from kg.loaders.orkg.vocabulary import CLASS_OF, Name
-from kg.loaders.rdf_files import RDF_FORMATS, write_rdf
-from kg.ontology.errors import UsageError
-from kg.ontology.iris import Iris, slug
-from kg.ontology.namespaces import OWL, RDF, RDFS, XSD
+from kg.ontology.rdf.iris import Iris, slug
+from kg.ontology.rdf.namespaces import OWL, RDF, RDFS, XSD
+from kg.ontology.rdf.terms import Term, Triple, digest, is_iri, ntriples
+from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.records import PaperRecord
-from kg.ontology.terms import Term, Triple, digest, is_iri, ntriples
-from kg.ontology.to_rdf import paper_url
+from kg.ontology.support.errors import UsageError
 
 ORKG_PREFIXES = {
     "orkgc": orkg.CLASS_NAMESPACE,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from kg.loaders.orkg import vocabulary as orkg
 from kg.loaders.orkg.client import Client
 from kg.loaders.orkg.projection import Projection
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 
 def check_vocabulary(client: Client, wanted: Iterable[Projection]) -> None:

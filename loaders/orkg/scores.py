@@ -3,11 +3,11 @@
 from decimal import Decimal
 
 from kg.loaders.orkg.vocabulary import clean_label
-from kg.ontology.identity import words
+from kg.ontology.rdf.terms import decimal_text
 from kg.ontology.records import Result
+from kg.ontology.records.identity import words
+from kg.ontology.records.typed_scores import parse_score
 from kg.ontology.registry.metrics import metric_kind
-from kg.ontology.terms import decimal_text
-from kg.ontology.typed_scores import parse_score
 
 TELLING_DIGITS = 3
 """With fewer, too many other scores round to a number."""

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from kg.loaders.orkg.client import Client
-from kg.loaders.orkg.comparison import Comparison, Step
 from kg.loaders.orkg.details import detail_steps
+from kg.loaders.orkg.difference import Comparison, Step
 from kg.loaders.orkg.errors import RejectedError
 from kg.loaders.orkg.holdings import HeldContribution, read_holdings
 from kg.loaders.orkg.names import Names, PaperNames

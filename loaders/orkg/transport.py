@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import requests
 
 from kg.loaders.orkg.errors import UnavailableError, UncertainWriteError
-from kg.ontology.errors import KgError, UsageError
-from kg.ontology.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
+from kg.ontology.support.errors import KgError, UsageError
+from kg.ontology.support.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
 
 FIRST_BACKOFF_SECONDS = 1.0
 LONGEST_WAIT_SECONDS = 600

@@ -8,7 +8,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from kg.ontology.identity import is_self_reference, shared_citation
+from kg.ontology.records.identity import is_self_reference, shared_citation
 from kg.ontology.registry.files import listed, read_rows
 
 LONGEST_NAME = 200

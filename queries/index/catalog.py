@@ -5,18 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kg.ontology.catalog_graph import (
+from kg.ontology.rdf.catalog_graph import (
     Descriptions,
     entry_lines,
     family_lines,
     thing_iri,
     thing_lines,
 )
-from kg.ontology.iris import fold
+from kg.ontology.rdf.iris import fold
 from kg.ontology.records import CatalogEntry, LeaderboardName
 from kg.ontology.registry import Ranking, name_key
-from kg.ontology.seats import Seat, seats, strongest_first
-from kg.ontology.statements import Statement, Thing, agreed, statements
+from kg.ontology.registry.descriptions import Statement, Thing, agreed, statements
+from kg.ontology.registry.members import Member, seats, strongest_first
 from kg.queries.index.database import Index, entry_text, read_entry_text, registry_with
 
 Said = tuple[Thing, str, str]
@@ -163,7 +163,7 @@ class CatalogUpdate:
         self._rankings.update({entry.leaderboard: ranking for entry in entries})
         return said
 
-    def _families(self, families: set[str]) -> Iterable[list[Seat]]:
+    def _families(self, families: set[str]) -> Iterable[list[Member]]:
         found = defaultdict(list)
         for seat in seats(self._entries("b.family IN ?", families).values(), self._index.registry):
             found[seat.ranking.family].append(seat)

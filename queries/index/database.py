@@ -9,12 +9,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from kg.ontology.errors import KgError
-from kg.ontology.iris import Iris
+from kg.ontology.rdf.iris import Iris
+from kg.ontology.rdf.terms import digest
 from kg.ontology.records import CatalogEntry, LeaderboardName
 from kg.ontology.registry import Merger, Registry, shipped_registry
 from kg.ontology.registry.files import registry_digest
-from kg.ontology.terms import digest
+from kg.ontology.support.errors import KgError
 from kg.queries.index.schema import TABLES
 
 T = TypeVar("T")

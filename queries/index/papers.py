@@ -7,11 +7,11 @@ from functools import lru_cache
 from typing import Any
 
 from kg.ontology.corrections import Correction
-from kg.ontology.corrections_graph import read_change
-from kg.ontology.from_rdf import BrokenPaperError, read_listing
-from kg.ontology.parts import Part
-from kg.ontology.record_json import restore, unpacked
+from kg.ontology.corrections.graph import read_change
+from kg.ontology.rdf.from_rdf import BrokenPaperError, read_listing
+from kg.ontology.rdf.parts import Part
 from kg.ontology.records import LeaderboardName, Listing, Run
+from kg.ontology.records.serialization import restore, unpacked
 from kg.queries.index.database import Index
 
 PARTS_KEPT = 8

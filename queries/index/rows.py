@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from kg.ontology.catalog_graph import shared_models
-from kg.ontology.conditions import conditions_text
-from kg.ontology.identity import match_keys
-from kg.ontology.iris import Iris
-from kg.ontology.parts import Part
-from kg.ontology.ranking import RANKED_ROLES
+from kg.ontology.rdf.catalog_graph import shared_models
+from kg.ontology.rdf.iris import Iris
+from kg.ontology.rdf.parts import Part
+from kg.ontology.rdf.terms import digest, writable
+from kg.ontology.rdf.to_rdf import listing_text
 from kg.ontology.records import CatalogEntry, LeaderboardName, Paper, Split, TableReading
+from kg.ontology.records.conditions import conditions_text
+from kg.ontology.records.identity import match_keys
 from kg.ontology.registry.models import read_model
-from kg.ontology.terms import digest, writable
-from kg.ontology.to_rdf import listing_text
+from kg.ontology.registry.placement import RANKED_ROLES
 
 SHORT_ID_LENGTH = 10
 

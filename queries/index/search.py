@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from kg.ontology.identity import parse_arxiv_id, parse_doi
+from kg.ontology.records.identity import parse_arxiv_id, parse_doi
 from kg.queries.index.database import Index
 from kg.queries.index.tallies import key_token, tokens
 

@@ -7,12 +7,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from kg.ontology.identity import words
-from kg.ontology.iris import fold
+from kg.ontology.rdf.iris import fold
+from kg.ontology.rdf.to_rdf import paper_label
 from kg.ontology.records import LeaderboardName
+from kg.ontology.records.identity import words
 from kg.ontology.registry import Ranking, name_key, shipped_registry
 from kg.ontology.registry.models import read_model
-from kg.ontology.to_rdf import paper_label
 from kg.queries.index.database import Index
 from kg.queries.index.rows import PaperRows, model_key
 

@@ -4,11 +4,11 @@ import json
 import time
 from collections.abc import Callable, Iterable, Sequence
 
-from kg.ontology.catalog_graph import Descriptions
 from kg.ontology.corrections import Correction, mergers, successor_entries
-from kg.ontology.corrections_graph import change_text
-from kg.ontology.terms import digest, join_items, writable
-from kg.ontology.to_rdf import LINES, NAMES, paper_label, paper_url
+from kg.ontology.corrections.graph import change_text
+from kg.ontology.rdf.catalog_graph import Descriptions
+from kg.ontology.rdf.terms import digest, join_items, writable
+from kg.ontology.rdf.to_rdf import LINES, NAMES, paper_label, paper_url
 from kg.queries.index import papers
 from kg.queries.index.catalog import CatalogUpdate
 from kg.queries.index.database import Index, entry_text

@@ -4,8 +4,8 @@ import pytest
 import requests
 from rdflib.plugins.sparql import prepareQuery
 
-from kg.graph import open_store
-from kg.ontology.errors import UsageError
+from kg.api.graph import open_store
+from kg.ontology.support.errors import UsageError
 from kg.queries.canned import canned_queries
 from tests import servers
 from tests.made_up import library, record, result, store_of

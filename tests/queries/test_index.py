@@ -6,20 +6,20 @@ from dataclasses import replace
 import pyoxigraph
 import pytest
 
-from kg.graph import open_store
-from kg.loaders import embedded
-from kg.loaders.embedded import INDEX_FILE, EmbeddedStore
-from kg.ontology.errors import KgError
-from kg.ontology.namespaces import KG
+from kg.api.graph import open_store
+from kg.api.search import SearchQuery, search
+from kg.api.storage.papers import Arrival
+from kg.api.storage.prepared import prepare
+from kg.loaders.stores import embedded
+from kg.loaders.stores.embedded import INDEX_FILE, EmbeddedStore
+from kg.ontology.rdf.namespaces import KG
+from kg.ontology.support.errors import KgError
 from kg.queries.index import Index
 from kg.review.queue import review_queue
 from kg.review.reviewer import Reviewer
-from kg.storage.papers import Arrival
-from kg.storage.prepared import prepare
-from kg.web.search import SearchQuery, search
 from tests import servers
+from tests.kg.reviewing import score_of
 from tests.made_up import library, quads, record, result, store_of
-from tests.reviewing import score_of
 
 
 def answers(graph):

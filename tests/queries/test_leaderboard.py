@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from kg.ontology.errors import UsageError
 from kg.ontology.records import LeaderboardName
+from kg.ontology.support.errors import UsageError
 from kg.queries.names import UnknownNameError
 from tests.made_up import QA, entry, imported, library, record, result, store_of
 

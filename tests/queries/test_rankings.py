@@ -4,17 +4,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kg.graph import KnowledgeGraph, open_store
+from kg.api.graph import KnowledgeGraph, open_store
+from kg.api.search import SearchQuery, search
 from kg.ontology.records import Listing
 from kg.queries.boards import boards_where
 from kg.queries.leaderboard import Selection, ranking_of
 from kg.queries.listed import Listed
 from kg.review.queue import review_queue
 from kg.review.reviewer import Reviewer
-from kg.web.search import SearchQuery, search
 from tests import servers
+from tests.kg.reviewing import score_of
 from tests.made_up import QUICK, entry, quads, record, result, store_of
-from tests.reviewing import score_of
 
 ROWS = """\
 ImageNet,Top-1,,80.1

@@ -21,12 +21,12 @@ import pyoxigraph
 import pytest
 
 import kg
-from kg.loaders.about import stored_bases
-from kg.loaders.embedded import EmbeddedStore
-from kg.loaders.push import carry_out, plan_push
-from kg.loaders.remote import connect
-from kg.ontology.iris import Iris
-from kg.ontology.namespaces import KG
+from kg.loaders.stores.about import stored_bases
+from kg.loaders.stores.embedded import EmbeddedStore
+from kg.loaders.stores.push import carry_out, plan_push
+from kg.loaders.stores.remote import connect
+from kg.ontology.rdf.iris import Iris
+from kg.ontology.rdf.namespaces import KG
 from kg.review.reviewer import Reviewer
 from tests import servers
 from tests.extract.training.toy import write_corpus

@@ -15,11 +15,11 @@ from kg.extract.interpretation.choosing.series import choose_series
 from kg.extract.interpretation.choosing.stages import Asking
 from kg.extract.interpretation.choosing.writing import write_interpretation
 from kg.extract.interpretation.form import Interpretation
-from kg.extract.linking.view import PaperView, view_paper
+from kg.extract.interpretation.linking.view import PaperView, view_paper
+from kg.extract.interpretation.proposals import Proposal, Vocabulary
+from kg.extract.interpretation.proposals.paper import PaperContext
+from kg.extract.interpretation.proposals.tables import read_layouts
 from kg.extract.models.learners import Trees
-from kg.extract.proposals import Proposal, Vocabulary
-from kg.extract.proposals.paper import PaperContext
-from kg.extract.proposals.tables import read_layouts
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from kg.extract.interpretation.choosing.lines import EntrantLine, SeriesLine
 from kg.extract.interpretation.choosing.paper_text import PaperText
 from kg.extract.interpretation.choosing.series import Measured, Placing
 from kg.extract.interpretation.choosing.subsets import left_over
-from kg.extract.proposals import Claim, lexicon
-from kg.extract.proposals.labels import Label, take_shots
-from kg.extract.proposals.text import is_coined, plain
+from kg.extract.interpretation.proposals import Claim, lexicon
+from kg.extract.interpretation.proposals.labels import Label, take_shots
+from kg.extract.interpretation.proposals.text import is_coined, plain
 from kg.ontology.registry import name_key
 
 _CLAUSES = re.compile(r"[.;] |,? (?:while|whereas|but) |(?:,? and|,) (?=\S+[- ]shot)")

@@ -11,10 +11,10 @@ from kg.extract.interpretation.choosing.memory import Memory
 from kg.extract.interpretation.choosing.options import Option, Options
 from kg.extract.interpretation.choosing.paper_text import PaperText
 from kg.extract.interpretation.choosing.stages import Signals
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.dataset_names import NAME, bare_name, without_common_words
-from kg.extract.proposals.lines import Header
-from kg.extract.proposals.text import has_word, is_coined
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.dataset_names import NAME, bare_name, without_common_words
+from kg.extract.interpretation.proposals.lines import Header
+from kg.extract.interpretation.proposals.text import has_word, is_coined
 from kg.ontology.registry import Dataset, name_key
 from kg.ontology.registry.metrics import main_measure, metric_key
 from kg.ontology.registry.splits import take_split

@@ -19,12 +19,12 @@ from kg.extract.interpretation.choosing.stages import (
     as_features,
     chances_of,
 )
-from kg.extract.linking.features import Features, Groups
-from kg.extract.linking.terms import Floats, floats
-from kg.extract.linking.view import numbered
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.lines import Holds
-from kg.extract.proposals.text import is_coined
+from kg.extract.interpretation.linking.view import numbered
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.lines import Holds
+from kg.extract.interpretation.proposals.text import is_coined
+from kg.extract.models.features import Features, Groups
+from kg.extract.models.terms import Floats, floats
 from kg.ontology.registry import name_key
 
 _APPENDIX = re.compile(r"(?i:appendix|supplement)|^[A-H](?:\.\d)? ")

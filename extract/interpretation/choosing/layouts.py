@@ -18,12 +18,12 @@ from kg.extract.interpretation.choosing.stages import (
     as_features,
     chances_of,
 )
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.labels import Label
-from kg.extract.proposals.layout import Layout, Levels, find_levels, lay_out
-from kg.extract.proposals.levels import is_setting
-from kg.extract.proposals.lines import Level, Line
-from kg.extract.proposals.text import is_coined
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.labels import Label
+from kg.extract.interpretation.proposals.layout import Layout, Levels, find_levels, lay_out
+from kg.extract.interpretation.proposals.levels import is_setting
+from kg.extract.interpretation.proposals.lines import Level, Line
+from kg.extract.interpretation.proposals.text import is_coined
 
 _MOST_LABELS = 30
 _HEADINGS = {

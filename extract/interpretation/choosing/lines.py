@@ -8,16 +8,16 @@ from functools import cached_property
 from statistics import median
 
 from kg.extract.document import Cell, Table
-from kg.extract.linking.terms import tokens
-from kg.extract.proposals import Claim, lexicon
-from kg.extract.proposals.captions import Caption
-from kg.extract.proposals.citations import without_citations
-from kg.extract.proposals.entrants import ModelLine
-from kg.extract.proposals.headers import Subject
-from kg.extract.proposals.layout import Layout
-from kg.extract.proposals.lines import Header, Holds, Level, Line, Path
-from kg.extract.proposals.tables import Proposal, TableProposal
-from kg.extract.proposals.text import is_specific, plain
+from kg.extract.interpretation.proposals import Claim, lexicon
+from kg.extract.interpretation.proposals.captions import Caption
+from kg.extract.interpretation.proposals.citations import without_citations
+from kg.extract.interpretation.proposals.entrants import ModelLine
+from kg.extract.interpretation.proposals.headers import Subject
+from kg.extract.interpretation.proposals.layout import Layout
+from kg.extract.interpretation.proposals.lines import Header, Holds, Level, Line, Path
+from kg.extract.interpretation.proposals.tables import Proposal, TableProposal
+from kg.extract.interpretation.proposals.text import is_specific, plain
+from kg.extract.models.terms import tokens
 
 _MEASURING = (Holds.DATASETS, Holds.SUBSETS, Holds.METRICS)
 _MOST_TWINS = 12

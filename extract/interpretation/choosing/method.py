@@ -14,12 +14,12 @@ from kg.extract.interpretation.choosing.stages import (
     as_features,
     chances_of,
 )
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.citations import without_citations
-from kg.extract.proposals.contributions import is_generic
-from kg.extract.proposals.dataset_names import NAME, without_common_words
-from kg.extract.proposals.metric_names import metrics_in_prose
-from kg.extract.proposals.text import is_coined, plain, tidy
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.citations import without_citations
+from kg.extract.interpretation.proposals.contributions import is_generic
+from kg.extract.interpretation.proposals.dataset_names import NAME, without_common_words
+from kg.extract.interpretation.proposals.metric_names import metrics_in_prose
+from kg.extract.interpretation.proposals.text import is_coined, plain, tidy
 from kg.ontology.registry import name_key
 from kg.ontology.registry.metrics import main_measure
 

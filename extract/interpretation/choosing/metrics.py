@@ -10,12 +10,16 @@ from kg.extract.interpretation.choosing.memory import Memory
 from kg.extract.interpretation.choosing.options import Choice, Option, Options
 from kg.extract.interpretation.choosing.paper_text import PaperText
 from kg.extract.interpretation.choosing.stages import Signals
-from kg.extract.linking.terms import tokens
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.headers import as_printed
-from kg.extract.proposals.lines import Header
-from kg.extract.proposals.metric_names import metrics_in_prose, qualifier_name, with_cutoff
-from kg.extract.proposals.text import is_coined
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.headers import as_printed
+from kg.extract.interpretation.proposals.lines import Header
+from kg.extract.interpretation.proposals.metric_names import (
+    metrics_in_prose,
+    qualifier_name,
+    with_cutoff,
+)
+from kg.extract.interpretation.proposals.text import is_coined
+from kg.extract.models.terms import tokens
 from kg.ontology.registry import Dataset, name_key
 from kg.ontology.registry.metrics import main_measure, metric_direction, metric_key, metric_name
 

@@ -14,11 +14,11 @@ from kg.extract.interpretation.choosing.stages import (
     as_features,
     chances_of,
 )
-from kg.extract.linking.features import Features, Groups
-from kg.extract.linking.terms import Floats
-from kg.extract.linking.view import numbered
-from kg.extract.proposals.levels import is_setting
-from kg.extract.proposals.lines import Header, Level
+from kg.extract.interpretation.linking.view import numbered
+from kg.extract.interpretation.proposals.levels import is_setting
+from kg.extract.interpretation.proposals.lines import Header, Level
+from kg.extract.models.features import Features, Groups
+from kg.extract.models.terms import Floats
 
 _MOST_OPTIONS = 40
 _LONGEST_NAME = 70

@@ -6,10 +6,10 @@ from functools import cached_property
 from math import log1p
 
 from kg.extract.interpretation.choosing.lines import words
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.metric_names import metrics_in_prose
-from kg.extract.proposals.paper import PaperContext
-from kg.extract.proposals.text import is_coined
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.metric_names import metrics_in_prose
+from kg.extract.interpretation.proposals.paper import PaperContext
+from kg.extract.interpretation.proposals.text import is_coined
 from kg.ontology.registry import name_key
 
 _SETUP = re.compile(r"experiment|result|evaluat|data|benchmark|set-?up|setting|metric", re.I)

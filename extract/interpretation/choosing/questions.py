@@ -10,10 +10,10 @@ import numpy as np
 from kg.extract.interpretation.choosing.lines import EntrantLine
 from kg.extract.interpretation.choosing.options import Option
 from kg.extract.interpretation.choosing.stages import Stage, chances_in
-from kg.extract.linking.features import Groups, share
-from kg.extract.linking.terms import Floats, Indices, floats
+from kg.extract.interpretation.proposals.citations import without_citations
+from kg.extract.models.features import Groups, share
 from kg.extract.models.question import Question
-from kg.extract.proposals.citations import without_citations
+from kg.extract.models.terms import Floats, Indices, floats
 
 Classifier = Callable[[Sequence[Question]], Floats]
 _OPEN = 0.08, 0.92

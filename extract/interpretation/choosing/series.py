@@ -24,10 +24,10 @@ from kg.extract.interpretation.choosing.stages import (
 )
 from kg.extract.interpretation.choosing.subsets import subset_options
 from kg.extract.interpretation.choosing.tasks import TaskOptions, named_in
-from kg.extract.linking.features import Features
-from kg.extract.linking.terms import Floats, floats
-from kg.extract.linking.view import numbered
-from kg.extract.proposals import lexicon
+from kg.extract.interpretation.linking.view import numbered
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.models.features import Features
+from kg.extract.models.terms import Floats, floats
 from kg.ontology.registry.metrics import is_bare_precision, main_measure, metric_kind
 
 _WORTH_PLACING = 0.15

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from kg.extract.linking.features import Features, Groups
-from kg.extract.linking.terms import Floats, Indices, floats
-from kg.extract.linking.view import numbered
+from kg.extract.interpretation.linking.view import numbered
+from kg.extract.models.features import Features, Groups
 from kg.extract.models.learners import probability
+from kg.extract.models.terms import Floats, Indices, floats
 
 Signals = dict[str, float]
 """Named numbers about one row. A name that is left out counts as zero."""

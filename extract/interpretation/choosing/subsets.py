@@ -9,10 +9,10 @@ from kg.extract.interpretation.choosing.lines import SeriesLine, words
 from kg.extract.interpretation.choosing.memory import Memory
 from kg.extract.interpretation.choosing.options import Choice, Option, Options
 from kg.extract.interpretation.choosing.paper_text import PaperText
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.levels import is_setting
-from kg.extract.proposals.lines import Header
-from kg.extract.proposals.text import is_coined, tidy
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.levels import is_setting
+from kg.extract.interpretation.proposals.lines import Header
+from kg.extract.interpretation.proposals.text import is_coined, tidy
 from kg.ontology.registry import Dataset, name_key
 from kg.ontology.registry.metrics import main_measure
 

@@ -9,7 +9,7 @@ from kg.extract.interpretation.choosing.lines import SeriesLine, TableLines
 from kg.extract.interpretation.choosing.memory import Memory
 from kg.extract.interpretation.choosing.options import Choice, Option, Options
 from kg.extract.interpretation.choosing.paper_text import PaperText
-from kg.extract.linking.terms import tokens
+from kg.extract.models.terms import tokens
 from kg.ontology.registry import Dataset, name_key, shipped_registry
 
 _TASK_PHRASE = re.compile(

@@ -10,12 +10,12 @@ from kg.extract.interpretation.choosing.options import Choice
 from kg.extract.interpretation.choosing.paper_text import PaperText
 from kg.extract.interpretation.choosing.series import Measured
 from kg.extract.interpretation.form import Entrant, Interpretation, Series, TableKind
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.entrants import ModelLine, name_entrants
-from kg.extract.proposals.text import is_coined
-from kg.ontology.ranking import RANKED_ROLES
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.entrants import ModelLine, name_entrants
+from kg.extract.interpretation.proposals.text import is_coined
 from kg.ontology.records import Role
 from kg.ontology.registry import name_key
+from kg.ontology.registry.placement import RANKED_ROLES
 
 LIKELY = 0.5
 _RANKED_FROM = 0.25

@@ -9,7 +9,7 @@ import requests
 from pydantic import BaseModel, Field, ValidationError
 
 from kg.extract.interpretation.language_model.endpoint import KEY_VARIABLE, Endpoint, read_key
-from kg.ontology.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
+from kg.ontology.support.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
 
 MAX_REPLY_BYTES = 2_000_000
 RETRY = PoliteRetry(

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from urllib.parse import urlsplit
 
-from kg.ontology.errors import UsageError
 from kg.ontology.records import Run
+from kg.ontology.support.errors import UsageError
 
 KEY_VARIABLE = "KG_LLM_KEY"
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from kg.extract.interpretation.form import Interpretation, Series
-from kg.extract.linking.decisions import Decisions
-from kg.extract.proposals import Claim
+from kg.extract.interpretation.linking.decisions import Decisions
+from kg.extract.interpretation.proposals import Claim
 from kg.ontology.registry import Ranking, name_key
 from kg.ontology.registry.metrics import main_measure
 

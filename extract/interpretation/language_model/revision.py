@@ -7,10 +7,10 @@ from kg.extract.interpretation.form import Entrant, Interpretation, Series
 from kg.extract.interpretation.language_model.answer import Answer, EntrantAnswer, SeriesAnswer
 from kg.extract.interpretation.language_model.client import BadAnswerError
 from kg.extract.interpretation.language_model.grid import Grid
-from kg.ontology.ranking import RANKED_ROLES, UNSPECIFIED
 from kg.ontology.records import Kind, LeaderboardName
 from kg.ontology.registry import Ranking, Registry, name_key
 from kg.ontology.registry.metrics import metric_key, metric_kind, metric_name
+from kg.ontology.registry.placement import RANKED_ROLES, UNSPECIFIED
 
 TRUST = 0.75
 """Set, and not measured: the most confidence that a language model's word alone gives a line."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from kg.extract.readers.latex.sources import MAX_SOURCE_BYTES, TEX_SUFFIXES
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 MAX_MEMBERS = 20_000
 MAX_UNPACKED_BYTES = 1_000_000_000

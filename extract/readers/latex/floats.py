@@ -12,7 +12,7 @@ from kg.extract.readers.latex.scanning import (
     without_environments,
 )
 from kg.extract.readers.latex.tabular import TABULARS
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 FLOATS = r"(?:wrap|sideways|SC|margin|floating)?(?:table|figure)\*?"
 MAX_LAYOUT_DEPTH = 3

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from kg.extract.readers.latex.scanning import read_argument, read_option, skip_space
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 MAX_DEPTH = 50
 MAX_EXPANSIONS = 500_000

@@ -29,7 +29,7 @@ from kg.extract.readers.latex.text import one_line, styled_text
 from kg.extract.readers.tables.grid import MAX_CELLS, Grid
 from kg.extract.readers.tables.mentions import attach_mentions
 from kg.extract.readers.tables.structure import build_table
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 # Without a table's caption, a tabular is a table only if it holds this many scores.
 MIN_UNCAPTIONED_SCORES = 3

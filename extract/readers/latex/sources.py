@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
-from kg.ontology.decoding import decoded
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.decoding import decoded
+from kg.ontology.support.errors import UnreadablePaperError
 
 MAX_SOURCE_BYTES = 50_000_000
 MAX_INPUT_DEPTH = 20

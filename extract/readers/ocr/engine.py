@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from kg.ontology.errors import KgError, UsageError
+from kg.ontology.support.errors import KgError, UsageError
 
 if TYPE_CHECKING:
     from PIL.Image import Image

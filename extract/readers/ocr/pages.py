@@ -13,8 +13,8 @@ from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.geometry import Rect
 from kg.extract.readers.pdf.text import TextLine
 from kg.extract.readers.pdf.words import read_lines
-from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Box
+from kg.ontology.support.errors import UnreadablePaperError
 
 MAX_PAGE_POINTS = 1_700
 """Along either side: A2."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 
 from kg.extract.readers.pdf.text import TextLine
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 _OCR_ADVICE = "read it with --ocr"
 _MIN_PAGE_CHARACTERS = 200

@@ -8,8 +8,8 @@ import pypdfium2
 from PIL import ImageDraw
 
 from kg.extract.readers.pdf import source
-from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Box
+from kg.ontology.support.errors import UnreadablePaperError
 
 _MAX_PIXELS = 4_000
 """Along either side."""

@@ -37,8 +37,8 @@ from kg.extract.readers.pdf.title import find_title, title_text
 from kg.extract.readers.pdf.words import read_lines
 from kg.extract.readers.tables.mentions import attach_mentions
 from kg.extract.readers.tables.structure import build_table
-from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Paper
+from kg.ontology.support.errors import UnreadablePaperError
 
 if TYPE_CHECKING:
     from kg.extract.readers.ocr.pages import RecognizedPages

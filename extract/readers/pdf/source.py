@@ -9,7 +9,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from kg.extract.readers.pdf import limits
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 _HEADER_WITHIN = 1_024
 _TRAILER_WITHIN = 4_096

@@ -13,8 +13,8 @@ from kg.extract.readers.links import is_papers_own
 from kg.extract.readers.tables.mentions import attach_mentions, sentence_around
 from kg.extract.readers.tei.elements import place_of, spell_out_links, text_of, tidy
 from kg.extract.readers.tei.tables import read_tables
-from kg.ontology.errors import UnreadablePaperError
 from kg.ontology.records import Paper
+from kg.ontology.support.errors import UnreadablePaperError
 
 MAX_TEI_BYTES = 50_000_000
 

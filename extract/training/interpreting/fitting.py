@@ -16,12 +16,12 @@ from kg.extract.interpretation.choosing.chooser import Chooser, Interpreted, cho
 from kg.extract.interpretation.choosing.memory import Memory
 from kg.extract.interpretation.choosing.questions import READINGS, open_questions
 from kg.extract.interpretation.choosing.stages import Stage, chances_in
-from kg.extract.linking.features import Groups
-from kg.extract.linking.terms import Floats, floats
+from kg.extract.interpretation.proposals import Vocabulary
+from kg.extract.interpretation.proposals.paper import PaperContext
+from kg.extract.models.features import Groups
 from kg.extract.models.learners import Trees, logit
-from kg.extract.proposals import Vocabulary
-from kg.extract.proposals.paper import PaperContext
-from kg.extract.training.fine_tuning import Lesson
+from kg.extract.models.terms import Floats, floats
+from kg.extract.training.fine_tuning import LabelledPair
 from kg.extract.training.fitting import TreeSettings
 from kg.extract.training.interpreting.reading import CloseCall, CloseCalls
 from kg.extract.training.interpreting.targets import Targets
@@ -69,7 +69,7 @@ class TaughtPaper:
         for question, (row, *_) in open_questions(stage, logits, _CALLS_A_PAPER).items():
             if (target := self._targets.of(stage.name, stage.items[row])) is not None:
                 call = row if stage.rivals is None else int(stage.rivals[row])
-                calls[call].append(Lesson(question, target, logit(float(chances[row]))))
+                calls[call].append(LabelledPair(question, target, logit(float(chances[row]))))
         is_alone = stage.rivals is None
         return [x for x in calls.values() if is_alone or len({each.entailed for each in x}) > 1]
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from kg.extract.interpretation.choosing.questions import READINGS, centred
 from kg.extract.interpretation.choosing.stages import softmax
-from kg.extract.linking.features import Groups
-from kg.extract.linking.terms import floats
 from kg.extract.models.classifiers import Classifiers
 from kg.extract.models.entailment import Entailment
+from kg.extract.models.features import Groups
 from kg.extract.models.learners import probability
-from kg.extract.training.fine_tuning import Lesson, fine_tune
+from kg.extract.models.terms import floats
+from kg.extract.training.fine_tuning import LabelledPair, fine_tune
 from kg.extract.training.steps import Steps
 
 _RATE = 1e-4
@@ -22,7 +22,7 @@ _LEAST_TO_WEIGH = 50
 _LEAST_GAIN = 0.005
 """The share of the log loss that a classifier must save to be worth asking."""
 
-CloseCall = list[Lesson]
+CloseCall = list[LabelledPair]
 """One question, or one for each of some rivals, of which some are right and some wrong."""
 
 
@@ -43,8 +43,8 @@ def fit_reading(
         classifier: Entailment = getattr(classifiers, kind)
         stages = [stage for stage in calls if READINGS[stage].classifier == kind]
         stages = [stage for stage in stages if len(calls[stage].held_out) >= _LEAST_TO_WEIGH]
-        lessons = [lesson for stage in stages for call in calls[stage].taught for lesson in call]
-        chosen = Random(seed).sample(lessons, min(most, len(lessons)))
+        pairs = [pair for stage in stages for call in calls[stage].taught for pair in call]
+        chosen = Random(seed).sample(pairs, min(most, len(pairs)))
         with classifier.plain_attention():
             fine_tune(classifier, chosen, _RATE, steps, name, seed)
         # From here on it answers as it will once it has been saved and loaded.
@@ -54,10 +54,10 @@ def fit_reading(
 
 
 def _weight(classifier: Entailment, calls: Sequence[CloseCall]) -> float:
-    lessons = [lesson for call in calls for lesson in call]
-    priors, right = floats([x.prior for x in lessons]), floats([x.entailed for x in lessons])
+    pairs = [pair for call in calls for pair in call]
+    priors, right = floats([x.prior for x in pairs]), floats([x.entailed for x in pairs])
     rivals = np.repeat(np.arange(len(calls)), list(map(len, calls))) if len(calls[0]) > 1 else None
-    answers = centred(classifier.logits([lesson.question for lesson in lessons]), rivals)
+    answers = centred(classifier.logits([pair.question for pair in pairs]), rivals)
 
     def loss(weight: float) -> float:
         if rivals is None:

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kg.extract.assembly.cells import table_results
-from kg.extract.assembly.record import catalog_entries
+from kg.extract.bundle import load_chooser
 from kg.extract.document import Document
 from kg.extract.evaluation.complete_labels import CompleteLabels
 from kg.extract.interpretation.choosing.chooser import Chooser, Interpreted
-from kg.extract.models.bundle import load_chooser
+from kg.extract.interpretation.proposals import Vocabulary
+from kg.extract.interpretation.results.cells import table_results
+from kg.extract.interpretation.results.record import catalog_entries
 from kg.extract.models.classifiers import Classifiers
 from kg.extract.models.folder import DEFAULT_MODEL
-from kg.extract.proposals import Vocabulary
 from kg.extract.readers import read_document
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE
 from kg.extract.training.interpreting.fitting import TaughtPaper, fit_chooser
@@ -19,10 +19,10 @@ from kg.extract.training.interpreting.reading import fit_reading
 from kg.extract.training.options import TrainingOptions
 from kg.extract.training.sources import Sources
 from kg.extract.training.steps import Steps
-from kg.ontology.errors import UnreadablePaperError
-from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.records import PaperRecord
 from kg.ontology.registry import Registry
+from kg.ontology.registry.placement import RANKED_ROLES
+from kg.ontology.support.errors import UnreadablePaperError
 
 LEAST_PAPERS_FROM_SCRATCH = 200
 """With fewer, the trees of the starting or the default model are corrected, not replaced."""
@@ -65,7 +65,7 @@ def fit_interpreting(
     is_enough = sum(not paper.is_dev for paper in papers) >= LEAST_PAPERS_FROM_SCRATCH
     start = None if is_enough else load_chooser(options.start or DEFAULT_MODEL)
     fitted = fit_chooser(papers, vocabulary, steps, start)
-    weights = fit_reading(fitted.close_calls, classifiers, options.lessons, options.seed, steps)
+    weights = fit_reading(fitted.close_calls, classifiers, options.pairs, options.seed, steps)
     held_out = {
         paper.labels.paper: (paper.labels, _record(paper.document, read, vocabulary.registry))
         for paper, read in zip(papers, fitted.held_out, strict=True)

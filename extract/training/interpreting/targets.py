@@ -26,13 +26,13 @@ from kg.extract.interpretation.choosing.tasks import (
     cues_for_task,
     cues_for_topic,
 )
-from kg.extract.proposals.layout import find_levels, lay_out
-from kg.extract.proposals.paper import PaperContext
-from kg.extract.proposals.tables import read_layouts
+from kg.extract.interpretation.proposals.layout import find_levels, lay_out
+from kg.extract.interpretation.proposals.paper import PaperContext
+from kg.extract.interpretation.proposals.tables import read_layouts
 from kg.extract.training.interpreting.truth import Truth, model_levels
-from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.registry import Registry, name_key
 from kg.ontology.registry.metrics import metric_key
+from kg.ontology.registry.placement import RANKED_ROLES
 
 
 class Targets:

@@ -8,9 +8,9 @@ import lightgbm
 import numpy as np
 
 from kg.extract.interpretation.choosing.stages import softmax
-from kg.extract.linking.features import Features, Groups
-from kg.extract.linking.terms import Floats, Indices, floats
+from kg.extract.models.features import Features, Groups
 from kg.extract.models.learners import Trees, probability
+from kg.extract.models.terms import Floats, Indices, floats
 from kg.extract.training.fitting import TreeSettings
 
 

@@ -16,9 +16,9 @@ from kg.extract.evaluation.complete_labels import (
     LabelledTable,
     printed_number,
 )
-from kg.extract.proposals import lexicon
-from kg.extract.proposals.layout import Levels
-from kg.extract.proposals.lines import Level
+from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.layout import Levels
+from kg.extract.interpretation.proposals.lines import Level
 
 _LEAST_FIT = 0.3
 Place = tuple[int, int]

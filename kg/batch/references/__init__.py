@@ -4,8 +4,8 @@ from importlib import import_module
 from pathlib import Path
 
 from kg.batch.references.reference import Reference
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import UsageError
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import UsageError
 
 READERS = {
     ".bib": "bibtex", ".bibtex": "bibtex", ".ris": "ris", ".json": "csl",

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from kg.batch.references.reference import Reference, described, preprints_in
-from kg.ontology.extras import needs_extra
+from kg.ontology.support.extras import needs_extra
 
 with needs_extra("sources", "BibTeX"):
     from bibtexparser.entrypoint import parse_string

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from kg.batch.links import file_url
 from kg.batch.references.reference import Reference, preprints_in
-from kg.ontology.identity import parse_arxiv_id
+from kg.ontology.records.identity import parse_arxiv_id
 
 _URL = re.compile(r"""https?://[^\s<>"'|\]]*[^\s<>"'|\].,;:)]""")
 _PUBLISHER = re.compile(

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from kg.loaders.formats.dates import parse_date
-from kg.ontology.identity import merge_papers, parse_arxiv_id, parse_doi
 from kg.ontology.records import Paper
+from kg.ontology.records.identity import merge_papers, parse_arxiv_id, parse_doi
 
 _PREPRINT = re.compile(
     r"(?:arxiv(?: preprint| e-prints)?[:,. ]*|abs/)(\d{4}\.\d{4,5}(?:v\d+)?|[a-z-]+/\d{7})",

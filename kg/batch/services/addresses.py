@@ -5,7 +5,7 @@ import re
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from kg.ontology.identity import parse_arxiv_id
+from kg.ontology.records.identity import parse_arxiv_id
 
 Service = Literal["arxiv", "acl", "openreview"]
 

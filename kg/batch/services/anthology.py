@@ -8,7 +8,7 @@ from kg.batch.inputs import Input
 from kg.batch.references.reference import described
 from kg.batch.services.addresses import ANTHOLOGY, anthology_data, anthology_files
 from kg.batch.services.replies import fetch_xml, text_of
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 
 def volume_papers(downloader: Downloader, name: str) -> list[Input]:

@@ -8,8 +8,8 @@ from kg.batch.downloads import ARXIV_URL, Downloader
 from kg.batch.inputs import Input, arxiv_input
 from kg.batch.references.reference import described
 from kg.batch.services.replies import fetch_xml, text_of
-from kg.ontology.errors import UnreadablePaperError
-from kg.ontology.identity import parse_arxiv_id
+from kg.ontology.records.identity import parse_arxiv_id
+from kg.ontology.support.errors import UnreadablePaperError
 
 PAGE_SIZE = 500
 MAX_RESULTS = 30_000

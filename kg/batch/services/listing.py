@@ -4,7 +4,7 @@ from kg.batch.downloads import Downloader
 from kg.batch.inputs import Input
 from kg.batch.services.addresses import Collection
 from kg.batch.services.anthology import volume_papers
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 
 
 def papers_of(collection: Collection, downloader: Downloader) -> list[Input]:

@@ -12,8 +12,8 @@ from kg.batch import downloads
 from kg.batch.inputs import Input
 from kg.batch.references.reference import described
 from kg.batch.services.addresses import openreview_apis
-from kg.ontology.errors import UnreadablePaperError
-from kg.ontology.extras import needs_extra
+from kg.ontology.support.errors import UnreadablePaperError
+from kg.ontology.support.extras import needs_extra
 
 with needs_extra("sources", "OpenReview"):
     import openreview

@@ -8,10 +8,10 @@ from kg.cli.console import report
 from kg.cli.model_options import CatalogOption, ModelOption
 from kg.extract.models.folder import read_model_catalog
 from kg.extract.settings import Settings
-from kg.ontology.catalog import overlay, search
 from kg.ontology.records import CatalogEntry
 from kg.ontology.registry import Registry, shipped_registry
-from kg.rows import RowFormat, write_rows
+from kg.ontology.registry.catalog import overlay, search
+from kg.views.tables.rows import RowFormat, write_rows
 
 _BRIEF = ("task", "dataset", "metric", "direction", "kind", "papers")
 _FULL = (*_BRIEF, "aliases", "metric_aliases", "part_of", "ranked_with", "ranking")

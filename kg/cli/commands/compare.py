@@ -8,8 +8,8 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, OutputOption, StoreOption, open_graph
-from kg.ontology.conditions import parse_conditions
-from kg.output import text_output
+from kg.ontology.records.conditions import parse_conditions
+from kg.views.files.output import text_output
 
 
 class ComparisonFormat(StrEnum):

@@ -7,9 +7,9 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, OutputOption, StoreOption, open_graph
-from kg.ontology.plural import counted
-from kg.output import text_output
-from kg.rows import RowFormat, write_rows
+from kg.ontology.support.plural import counted
+from kg.views.files.output import text_output
+from kg.views.tables.rows import RowFormat, write_rows
 
 
 def register(app: typer.Typer) -> None:
@@ -26,8 +26,8 @@ def diff(
     base_iri: BaseIriOption = None,
 ) -> None:
     """List the papers, results and leaderboards that were added, removed or changed."""
-    from kg.diff import Difference
-    from kg.imports import open_version
+    from kg.api.diff import Difference
+    from kg.api.imports import open_version
     from kg.ontology.registry import name_key
 
     with open_version(new) if new else open_graph(store, base_iri) as graph:

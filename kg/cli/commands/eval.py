@@ -23,8 +23,8 @@ from kg.cli.protocol_options import (
     refuse,
 )
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
-from kg.output import text_output
-from kg.rows import RowFormat
+from kg.views.files.output import text_output
+from kg.views.tables.rows import RowFormat
 
 
 class Split(StrEnum):

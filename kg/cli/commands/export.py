@@ -7,7 +7,7 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, OutputOption, StoreOption, open_graph
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 
 def register(app: typer.Typer) -> None:

@@ -12,8 +12,8 @@ from kg.cli import batch_options as batch
 from kg.cli import model_options as models
 from kg.cli.store_options import BaseIriOption, OutputOption
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
-from kg.ontology.errors import UsageError
 from kg.ontology.records import PaperRecord
+from kg.ontology.support.errors import UsageError
 
 TABLE = "table"
 JSON_LINES = "jsonl"
@@ -93,11 +93,11 @@ def extract(
                     yield record
 
         if format == TABLE:
-            from kg.results_view import write_results
+            from kg.views.tables.results import write_results
 
             write_results(records(), output, explain=explain, baselines=baselines)
         else:
-            from kg.exports import write_records
+            from kg.api.exports import write_records
 
             write_records(records(), output, format, base_iri=base_iri)
 
@@ -107,6 +107,6 @@ def _format(name: str | None, output: Path | None) -> str:
         return TABLE
     if name is not None and name.lower() == TABLE:
         return TABLE
-    from kg.exports import format_named, format_of
+    from kg.api.exports import format_named, format_of
 
     return format_named(name) if name else format_of(output)

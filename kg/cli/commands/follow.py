@@ -7,8 +7,8 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
-from kg.ontology.errors import UsageError
-from kg.rows import RowFormat, write_rows
+from kg.ontology.support.errors import UsageError
+from kg.views.tables.rows import RowFormat, write_rows
 
 FIRST_DAYS = 7
 
@@ -40,8 +40,8 @@ def add(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Follow sources. Nothing is fetched before `kg update`."""
-    from kg.follow.journal import open_journal
-    from kg.follow.listings import check_followable, follow_name, is_query
+    from kg.batch.follow.journal import open_journal
+    from kg.batch.follow.listings import check_followable, follow_name, is_query
     from kg.queries.leaderboard import day_range
 
     names = list(map(follow_name, sources))
@@ -73,7 +73,7 @@ def list_follows(
     base_iri: BaseIriOption = None,
 ) -> None:
     """List what is followed, with how many papers are built, waiting and failed."""
-    from kg.follow.journal import open_journal
+    from kg.batch.follow.journal import open_journal
 
     with open_graph(store, base_iri) as graph, open_journal(graph) as journal:
         if failed:
@@ -92,8 +92,8 @@ def remove(
     sources: SourcesArgument, store: StoreOption = DEFAULT_STORE, base_iri: BaseIriOption = None
 ) -> None:
     """Stop following sources. Their papers stay in the store."""
-    from kg.follow.journal import open_journal
-    from kg.follow.listings import follow_name
+    from kg.batch.follow.journal import open_journal
+    from kg.batch.follow.listings import follow_name
 
     names = list(map(follow_name, sources))
     with open_graph(store, base_iri) as graph, open_journal(graph) as journal:

@@ -8,8 +8,8 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph, with_bar
-from kg.ontology.errors import UsageError
-from kg.ontology.plural import counted
+from kg.ontology.support.errors import UsageError
+from kg.ontology.support.plural import counted
 
 MAX_WARNINGS = 10
 
@@ -49,7 +49,7 @@ def import_files(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Load leaderboards from files. If one is faulty, none is loaded."""
-    from kg.imports import read_files
+    from kg.api.imports import read_files
 
     if own_graph:
         if len(files) > 1 or source or replace or dry_run:

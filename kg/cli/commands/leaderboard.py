@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, OutputOption, StoreOption, open_graph
-from kg.ontology.conditions import parse_conditions
-from kg.output import text_output
-from kg.rows import RowFormat, write_rows
+from kg.ontology.records.conditions import parse_conditions
+from kg.views.files.output import text_output
+from kg.views.tables.rows import RowFormat, write_rows
 
 
 class SplitChoice(StrEnum):
@@ -68,7 +68,7 @@ def leaderboard(
     from kg.cli.console import report
     from kg.queries.boards import NoRankingError
     from kg.queries.leaderboard import COLUMNS
-    from kg.ranking_view import notes, write_ranking
+    from kg.views.tables.ranking import notes, write_ranking
 
     try:
         with open_graph(store, base_iri) as graph:
@@ -94,7 +94,7 @@ def leaderboard(
         report(f"No leaderboard yet: {nothing}. `kg extract --explain PAPER` shows what is read.")
         return
     if plot:
-        from kg.chart import plot_ranking
+        from kg.views.charts import plot_ranking
 
         plot_ranking(ranking, plot)
     with text_output(output) as stream:

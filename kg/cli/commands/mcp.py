@@ -8,7 +8,7 @@ import typer
 from kg.cli.reviewing import PapersOption
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.extract.settings import Settings
-from kg.ontology.extras import needs_extra
+from kg.ontology.support.extras import needs_extra
 from kg.web.options import Options
 
 

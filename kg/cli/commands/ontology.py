@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from kg.cli.store_options import OutputOption
-from kg.output import binary_output
+from kg.views.files.output import binary_output
 
 
 class Part(StrEnum):
@@ -24,8 +24,8 @@ def ontology(
     part: Annotated[Part, typer.Argument()] = Part.OWL, output: OutputOption = None
 ) -> None:
     """Print the ontology, its SHACL shapes or its mappings as Turtle, or its reference page."""
-    from kg.ontology.reference import reference_page
-    from kg.ontology.schema import schema_text
+    from kg.ontology.rdf.reference import reference_page
+    from kg.ontology.rdf.schema import schema_text
 
     text = reference_page() if part == Part.REFERENCE else schema_text(part.value)
     with binary_output(output) as stream:

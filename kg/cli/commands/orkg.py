@@ -13,8 +13,8 @@ import typer
 from kg.cli.console import printable, progress_bar, report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.loaders.orkg.vocabulary import MACHINE_LEARNING, SANDBOX
-from kg.ontology.errors import UsageError
-from kg.ontology.plural import counted
+from kg.ontology.support.errors import UsageError
+from kg.ontology.support.plural import counted
 
 if TYPE_CHECKING:
     from kg.loaders.orkg.client import Client
@@ -229,7 +229,7 @@ def _progress(description: str) -> Iterator[Callable[[int, int], None]]:
 
 def _show(plan: "Plan", format: PlanFormat, output: Path | None) -> None:
     from kg.loaders.orkg.plan_text import mapping_template, plan_lines
-    from kg.output import text_output
+    from kg.views.files.output import text_output
 
     if output:
         with text_output(output) as file:

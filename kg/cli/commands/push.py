@@ -7,11 +7,11 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph, with_bar
-from kg.ontology.plural import counted
-from kg.rows import RowFormat, write_rows
+from kg.ontology.support.plural import counted
+from kg.views.tables.rows import RowFormat, write_rows
 
 if TYPE_CHECKING:
-    from kg.loaders.push import PushPlan
+    from kg.loaders.stores.push import PushPlan
 
 
 def register(app: typer.Typer) -> None:

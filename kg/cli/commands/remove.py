@@ -6,8 +6,8 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
-from kg.ontology.errors import UsageError
-from kg.ontology.plural import counted
+from kg.ontology.support.errors import UsageError
+from kg.ontology.support.plural import counted
 
 
 def register(app: typer.Typer) -> None:

@@ -22,10 +22,10 @@ from kg.cli.reviewing import (
     reviewing,
 )
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
-from kg.rows import RowFormat, write_rows
+from kg.views.tables.rows import RowFormat, write_rows
 
 if TYPE_CHECKING:
-    from kg.graph import KnowledgeGraph
+    from kg.api.graph import KnowledgeGraph
 
 Scores = Annotated[list[str], typer.Argument(metavar="SCORE...", help="Ids or IRIs.")]
 Score = Annotated[str, typer.Argument(help="Its id or IRI.")]
@@ -112,12 +112,12 @@ def show(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Show a result, where it is printed, and why it was linked."""
-    from kg.output import binary_output
+    from kg.api.paper_files import PaperFiles
+    from kg.api.pictures import evidence_picture
+    from kg.api.scores import find_score
     from kg.review.edits import typed_fields
-    from kg.review.files import PaperFiles
-    from kg.review.pictures import evidence_picture
-    from kg.review.scores import find_score
-    from kg.rows import cell_text
+    from kg.views.files.output import binary_output
+    from kg.views.tables.rows import cell_text
 
     with open_graph(store, base_iri) as graph:
         paper, found = find_score(graph, score)
@@ -207,9 +207,9 @@ def add(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Add a missed result from its cell. It needs task=, dataset= and metric=."""
+    from kg.api.paper_files import PaperFiles
+    from kg.api.scores import read_paper
     from kg.review.cells import find_number, typed_cell
-    from kg.review.files import PaperFiles
-    from kg.review.scores import read_paper
 
     with reviewing(store, base_iri, reviewer, note, model, catalog) as (graph, review):
         stored = read_paper(graph, graph.find_paper(paper))
@@ -375,7 +375,7 @@ def log(
 def _score_iris(graph: "KnowledgeGraph", names: Sequence[str]) -> list[str]:
     """All are found before any is changed. The second result of a cell comes before the first,
     whose IRI it would take over."""
-    from kg.review.scores import find_score
+    from kg.api.scores import find_score
 
     iris = {find_score(graph, name)[1].iri for name in names}
     return sorted(iris, key=lambda iri: (len(iri), iri), reverse=True)

@@ -21,7 +21,7 @@ from kg.cli.model_options import (
 from kg.cli.reviewing import PapersOption, ReviewerOption
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 from kg.web.options import Options
 
 
@@ -73,7 +73,7 @@ def serve(
     """Browse, check and correct leaderboards in a browser; serve SPARQL and a JSON API."""
     import webbrowser
 
-    from kg.graph import IN_MEMORY
+    from kg.api.graph import IN_MEMORY
     from kg.web.server import Server, address, listen
     from kg.web.site import Site
 

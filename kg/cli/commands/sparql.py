@@ -9,13 +9,13 @@ import typer
 
 from kg.cli.console import report
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, OutputOption, StoreOption, open_graph
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import UsageError
-from kg.output import binary_output, text_output
-from kg.rows import RowFormat, write_rows
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import UsageError
+from kg.views.files.output import binary_output, text_output
+from kg.views.tables.rows import RowFormat, write_rows
 
 if TYPE_CHECKING:
-    from kg.ontology.store import Answer
+    from kg.ontology.rdf.store import Answer
 
 
 def register(app: typer.Typer) -> None:
@@ -41,7 +41,7 @@ def sparql(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Run a SPARQL query that reads. The usual prefixes, such as kg:, are declared."""
-    from kg.ontology.sparql import query_form
+    from kg.ontology.rdf.sparql import query_form
 
     if text == "-":
         text = sys.stdin.read()
@@ -118,9 +118,9 @@ def _values(words: list[str], names: list[str]) -> dict[str, str]:
 
 
 def _write_answer(answer: "Answer", format: str | None, output: Path | None) -> None:
-    from kg.exports import format_named
-    from kg.loaders.rdf_files import RDF_FORMATS, write_rdf
-    from kg.ontology.terms import ntriples, plain
+    from kg.api.exports import format_named
+    from kg.loaders.formats.rdf_files import RDF_FORMATS, write_rdf
+    from kg.ontology.rdf.terms import ntriples, plain
 
     if answer.incomplete:
         report(f"warning: rows may be missing: {answer.incomplete}")

@@ -11,8 +11,8 @@ import typer
 from kg.cli.batch_options import OcrOption
 from kg.cli.console import report
 from kg.cli.store_options import OutputOption
-from kg.ontology.errors import UnreadablePaperError, UsageError
-from kg.output import text_output
+from kg.ontology.support.errors import UnreadablePaperError, UsageError
+from kg.views.files.output import text_output
 
 if TYPE_CHECKING:
     from kg.extract.document import Document
@@ -52,7 +52,7 @@ def tables(
 ) -> None:
     """Show a paper's tables as they were read."""
     from kg.extract.readers import find_papers
-    from kg.table_views import WRITERS
+    from kg.views.paper_tables import WRITERS
 
     for path in paths:
         if not path.exists():

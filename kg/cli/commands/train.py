@@ -22,7 +22,7 @@ from kg.extract.recipes.protocols import Protocol, Trial
 from kg.extract.training.options import DEFAULT_ENCODER, TrainingOptions
 from kg.extract.training.sources import Sources
 from kg.extract.training.steps import Tracker
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 if TYPE_CHECKING:
     from kg.extract.recipes.training import Trainer
@@ -74,7 +74,7 @@ def train(
         int | None,
         typer.Option(
             min=1,
-            help=f"The most NLI pairs to fine-tune on: {_DEFAULTS.lessons:,}. Recipes: all.",
+            help=f"The most NLI pairs to fine-tune on: {_DEFAULTS.pairs:,}. Recipes: all.",
         ),
     ] = None,
     seed: SeedOption = 0,
@@ -142,7 +142,7 @@ def train(
         catalog=catalog,
         encoder=encoder,
         layers=layers or _DEFAULTS.layers,
-        lessons=pairs or _DEFAULTS.lessons,
+        pairs=pairs or _DEFAULTS.pairs,
         seed=seed,
         device=device,
     )

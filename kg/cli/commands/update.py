@@ -13,10 +13,10 @@ from kg.cli import model_options as models
 from kg.cli.console import printable
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
-from kg.ontology.errors import UsageError
+from kg.ontology.support.errors import UsageError
 
 if TYPE_CHECKING:
-    from kg.follow.news import News
+    from kg.batch.follow.news import News
 
 MAX_SHOWN_OF_A_KIND = 20
 
@@ -61,11 +61,11 @@ def update(
     report: batch.ReportOption = None,
 ) -> None:
     """Build what is new in the followed sources, and say what changed. Running it again resumes."""
+    from kg.batch.follow.journal import open_journal
+    from kg.batch.follow.updates import announce, build_due, find_due, only_update
     from kg.batch.memory import collect_seldom, keep_heap_small
     from kg.batch.runs import Batch
     from kg.cli.batch_progress import run_view
-    from kg.follow.journal import open_journal
-    from kg.follow.updates import announce, build_due, find_due, only_update
 
     collect_seldom()
     keep_heap_small()

@@ -13,9 +13,9 @@ from kg.cli.store_options import (
     open_graph,
     with_bar,
 )
-from kg.ontology.plural import counted
-from kg.output import text_output
-from kg.rows import RowFormat, write_rows
+from kg.ontology.support.plural import counted
+from kg.views.files.output import text_output
+from kg.views.tables.rows import RowFormat, write_rows
 
 
 def register(app: typer.Typer) -> None:
@@ -32,9 +32,9 @@ def validate(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Check the graph against the SHACL shapes. Exit status 1 if it breaks one."""
-    from kg.imports import open_version
-    from kg.loaders.reading import GraphReader
-    from kg.ontology.validation import Violation, violations
+    from kg.api.imports import open_version
+    from kg.loaders.stores.reading import GraphReader
+    from kg.ontology.rdf.validation import Violation, violations
 
     with open_version(file) if file else open_graph(store, base_iri) as graph:
         found = list(violations(graph.store, graph.iris, with_bar("Validating")))

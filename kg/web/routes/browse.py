@@ -5,13 +5,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from kg.ontology.ranking import is_unspecified
+from kg.api.scores import NotFoundError
+from kg.api.search import Found, SearchQuery
+from kg.api.standings import standing_of
+from kg.ontology.registry.placement import is_unspecified
 from kg.queries.boards import heads, heads_on
 from kg.queries.models import cross_checked, profile
-from kg.review.scores import NotFoundError
-from kg.review.standings import standing_of
 from kg.web.rendering import Paging, page, parameters
-from kg.web.search import Found, SearchQuery
 from kg.web.site import CurrentSite, Site
 
 router = APIRouter()

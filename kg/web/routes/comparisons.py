@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from kg.ontology.conditions import parse_conditions
+from kg.ontology.records.conditions import parse_conditions
 from kg.queries.names import UnknownNameError
-from kg.views.comparison import ComparisonTable
+from kg.views.tables.comparison import ComparisonTable
 from kg.web.downloads import download
 from kg.web.json_answer import json_answer
 from kg.web.rendering import page, parameters

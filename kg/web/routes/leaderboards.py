@@ -9,14 +9,14 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from kg.chart.figure import chart_bytes
-from kg.ontology.conditions import parse_conditions
-from kg.ontology.errors import UsageError
 from kg.ontology.records import Split
+from kg.ontology.records.conditions import parse_conditions
+from kg.ontology.support.errors import UsageError
 from kg.queries.boards import heads, sibling_datasets
 from kg.queries.leaderboard import RankedRow, Ranking, Selection, family_scores, ranked, ranking_of
-from kg.ranking_view import filters_text, write_ranking
-from kg.rows import RowFormat
+from kg.views.charts.figure import chart_bytes
+from kg.views.tables.ranking import filters_text, write_ranking
+from kg.views.tables.rows import RowFormat
 from kg.web.chart import chart_of
 from kg.web.downloads import download
 from kg.web.json_answer import json_answer

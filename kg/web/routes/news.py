@@ -6,8 +6,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from kg.follow.journal import open_journal
-from kg.follow.news import News
+from kg.batch.follow.journal import open_journal
+from kg.batch.follow.news import News
 from kg.web.atom import atom_feed
 from kg.web.rendering import Links, Paging, page, parameters
 from kg.web.site import CurrentSite, Site

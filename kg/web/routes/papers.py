@@ -7,13 +7,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import FileResponse
 
-from kg.ontology.errors import UsageError
+from kg.api.pictures import cutting_of, evidence_picture, picture
+from kg.api.scores import NotFoundError, Score
+from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.records import Box, Leaderboard, Paper, Result
-from kg.ontology.to_rdf import paper_url
+from kg.ontology.support.errors import UsageError
 from kg.queries.index.rows import short_id
 from kg.review.edits import typed_fields
-from kg.review.pictures import cutting_of, evidence_picture, picture
-from kg.review.scores import NotFoundError, Score
 from kg.review.table_queue import coverage
 from kg.web.json_answer import json_answer
 from kg.web.rendering import page

@@ -10,16 +10,16 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import RedirectResponse, StreamingResponse
 from starlette.datastructures import QueryParams
 
-from kg.ontology.errors import UsageError
-from kg.ontology.sparql import query_form
-from kg.ontology.terms import iri, to_term
+from kg.api.sparql.runner import MAX_RUNNING, Query
+from kg.ontology.rdf.sparql import query_form
+from kg.ontology.rdf.terms import iri, to_term
+from kg.ontology.support.errors import UsageError
 from kg.queries.boards import NoRankingError
 from kg.queries.canned import CannedQuery, canned_queries, canned_query
 from kg.queries.leaderboard import leaderboard
 from kg.web.negotiation import best_type
 from kg.web.rendering import Links, page
 from kg.web.site import CurrentSite, Site
-from kg.web.sparql.runner import MAX_RUNNING, Query
 
 router = APIRouter()
 

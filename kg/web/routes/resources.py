@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from rdflib import URIRef
 
-from kg.loaders.rdf_files import write_rdf
-from kg.ontology.namespaces import PREFIXES
-from kg.ontology.terms import Triple, ntriples, term_text
+from kg.api.scores import NotFoundError
+from kg.loaders.formats.rdf_files import write_rdf
+from kg.ontology.rdf.namespaces import PREFIXES
+from kg.ontology.rdf.terms import Triple, ntriples, term_text
 from kg.queries.boards import heads
-from kg.review.scores import NotFoundError
 from kg.web.negotiation import best_type
 from kg.web.rendering import page
 from kg.web.routes.browse import boards_page, search_page

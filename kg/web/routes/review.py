@@ -7,10 +7,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Body, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
+from kg.api.search import SearchQuery
 from kg.ontology.corrections import Action, Correction
-from kg.ontology.errors import UsageError
-from kg.ontology.ranking import UNSPECIFIED
 from kg.ontology.records import Direction, LinkKind, Result, TableKind
+from kg.ontology.registry.placement import UNSPECIFIED
+from kg.ontology.support.errors import UsageError
 from kg.queries.index.papers import titles
 from kg.review.cells import typed_cell
 from kg.review.edits import FIELDS, PAPER_FIELDS
@@ -20,7 +21,6 @@ from kg.review.table_edits import TableRequest
 from kg.web.json_answer import json_answer
 from kg.web.rendering import Paging, page, parameters
 from kg.web.routes.tables import number_at, numbers_of
-from kg.web.search import SearchQuery
 from kg.web.site import CurrentSite, Site
 
 router = APIRouter(tags=["Review"])

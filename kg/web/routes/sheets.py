@@ -5,15 +5,15 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from kg.review.offers import Offers
-from kg.review.pictures import table_cuttings
+from kg.api.pictures import table_cuttings
+from kg.api.search import SearchQuery
 from kg.review.sheet_view import SheetView, sheet_view
 from kg.review.sheets import Sheet, read_sheet, sheets_called
+from kg.review.suggestions import Offers
 from kg.review.table_queue import TableQueue, coverage, table_queue
 from kg.web.json_answer import json_answer
 from kg.web.rendering import Links, Paging, page, parameters
 from kg.web.routes.papers import PaperName
-from kg.web.search import SearchQuery
 from kg.web.site import CurrentSite, Site
 
 router = APIRouter(tags=["Review"])

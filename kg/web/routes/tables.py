@@ -6,13 +6,13 @@ from itertools import groupby
 
 from fastapi import APIRouter, Request, Response
 
+from kg.api.pictures import Cutting, table_cuttings
+from kg.api.scores import NotFoundError, StoredPaper
 from kg.extract.document import Table
 from kg.ontology.records import Evidence
 from kg.review.cells import Number, numbers, suggested
 from kg.review.edits import typed_fields
-from kg.review.pictures import Cutting, table_cuttings
-from kg.review.scores import NotFoundError, StoredPaper
-from kg.table_views.slots import slots_of
+from kg.views.paper_tables.slots import slots_of
 from kg.web.json_answer import json_answer
 from kg.web.rendering import page
 from kg.web.routes.papers import PaperName

@@ -8,8 +8,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
-from kg.ontology.errors import UsageError
-from kg.review.scores import NotFoundError
+from kg.api.scores import NotFoundError
+from kg.ontology.support.errors import UsageError
 from kg.web.rendering import page
 from kg.web.site import CurrentSite
 from kg.web.uploads import Upload, file_name

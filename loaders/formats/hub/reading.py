@@ -15,11 +15,11 @@ from kg.loaders.formats.benchmarks import find_benchmark, leaderboard_of
 from kg.loaders.formats.dates import parse_date
 from kg.loaders.formats.listing import Listing, linked_paper, one_line
 from kg.loaders.formats.names import EVAL_RESULTS, hub_files
-from kg.ontology.conditions import parse_conditions
-from kg.ontology.delimited import read_text
-from kg.ontology.errors import KgError
 from kg.ontology.records import Paper
+from kg.ontology.records.conditions import parse_conditions
 from kg.ontology.registry import shipped_registry
+from kg.ontology.support.delimited import read_text
+from kg.ontology.support.errors import KgError
 
 MAX_YAML_CHARACTERS = 50_000_000
 MAX_SCORES_IN_A_FILE = 200_000

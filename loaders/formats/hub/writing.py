@@ -12,12 +12,12 @@ from huggingface_hub.repocard_data import eval_results_to_model_index
 from kg.loaders.formats.benchmarks import find_benchmark, hub_id_of
 from kg.loaders.formats.names import EVAL_RESULTS
 from kg.loaders.formats.tables import listed_text
-from kg.ontology.conditions import conditions_text
-from kg.ontology.iris import slug
-from kg.ontology.ranking import RANKED_ROLES, in_default_ranking, is_unspecified
+from kg.ontology.rdf.iris import slug
+from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.records import LeaderboardName, Paper, PaperRecord, Result, json_number
+from kg.ontology.records.conditions import conditions_text
 from kg.ontology.registry import shipped_registry
-from kg.ontology.to_rdf import paper_url
+from kg.ontology.registry.placement import RANKED_ROLES, in_default_ranking, is_unspecified
 
 _SPLITS = {"test": "test", "dev": "validation", "train": "train", None: None}
 

@@ -8,8 +8,8 @@ import pytest
 from kg.extract.evaluation.complete_labels import read_complete_labels
 from kg.extract.evaluation.complete_scoring import complete_measures
 from kg.extract.evaluation.corpus import read_corpus
-from kg.ontology.errors import KgError
 from kg.ontology.records import Evidence, PaperRecord, Result
+from kg.ontology.support.errors import KgError
 
 COLUMN = {"task": ["Shore Reading"], "dataset": ["TideQA", "Tide"], "metric": ["Accuracy", "Acc."]}
 

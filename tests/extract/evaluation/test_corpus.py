@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kg.extract.evaluation.corpus import label_score, read_corpus
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 
 PAPERS = "paper\tsplit\tfile\ttitle\na\ttrain\ta.tex\tÉtude\nb\tdev\tb.tex\tB\n"
 LABELS = "paper\ttask\tdataset\tmetric\tscore\tprinted\na\tReading\tTidepool\tF1\t88.5%\t1\n"

@@ -7,7 +7,7 @@ import pytest
 import kg
 from kg.extract.pipeline import Extractor
 from kg.extract.settings import Settings
-from tests.extract.proposals.papers import paper, table
+from tests.extract.interpretation.proposals.papers import paper, table
 
 HERE = Path(__file__).parent
 

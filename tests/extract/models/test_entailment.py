@@ -5,10 +5,10 @@ from kg.extract.models import encoder
 from kg.extract.models.classifiers import torch_device
 from kg.extract.models.entailment import Entailment
 from kg.extract.models.question import Question
-from kg.extract.training.fine_tuning import Lesson, fine_tune
+from kg.extract.training.fine_tuning import LabelledPair, fine_tune
 from kg.extract.training.options import DEFAULT_ENCODER
 from kg.extract.training.steps import Steps
-from kg.ontology.errors import KgError, UsageError
+from kg.ontology.support.errors import KgError, UsageError
 from tests.extract.training.toy import write_encoder
 
 YES, NO = Question("tide", "shore; f1"), Question("rock", "shore; f1")
@@ -17,8 +17,8 @@ YES, NO = Question("tide", "shore; f1"), Question("rock", "shore; f1")
 def test_fine_tuning_is_learned_and_survives_being_stored(tmp_path):
     base = encoder.load_encoder(str(write_encoder(tmp_path / "encoder")), 1)
     tuned, loaded = Entailment(base, 32), Entailment(base, 32)
-    lessons = [Lesson(YES, True), Lesson(NO, False)] * 1500
-    fine_tune(tuned, lessons, 1e-2, Steps(tmp_path / "steps"), "toy")
+    pairs = [LabelledPair(YES, True), LabelledPair(NO, False)] * 1500
+    fine_tune(tuned, pairs, 1e-2, Steps(tmp_path / "steps"), "toy")
     loaded.apply_changes(tuned.changes())
     yes, no, again = loaded.logits([YES, NO, YES])
     assert yes == again > 1 and no < -1

@@ -1,7 +1,7 @@
 import pytest
 
 from kg.extract.readers import find_papers, read_document
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 from tests.extract.readers.latex.test_sources import ONE_FILE, PROJECT, write_folder
 from tests.extract.readers.sketches import latex_source
 from tests.extract.readers.tei.made_up import tei

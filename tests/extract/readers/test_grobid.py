@@ -7,7 +7,7 @@ from reportlab.pdfgen.canvas import Canvas
 
 from kg.extract.readers import read_document
 from kg.extract.readers.grobid import Patience, improve_with_grobid
-from kg.ontology.errors import UnreadablePaperError, UsageError
+from kg.ontology.support.errors import UnreadablePaperError, UsageError
 from tests.extract.readers.grobid_standin import Grobid
 from tests.extract.readers.tei.made_up import TABLES
 

@@ -4,7 +4,7 @@ import pytest
 
 from kg.extract.evaluation.corpus import Label
 from kg.extract.recipes.measures import published_measures
-from kg.extract.recipes.rankings import ranked_papers
+from kg.extract.recipes.paper_lists import ranked_papers
 from kg.ontology.records import Leaderboard, LeaderboardName, PaperRecord, Result
 
 F1 = LeaderboardName("Answering", "Quiz", "F1")

@@ -169,7 +169,7 @@ def test_unknown_is_taught_as_false_however_few_negatives_are_sampled(
     bert, corpus, tmp_path, monkeypatch
 ):
     taught = []
-    monkeypatch.setattr(Nli, "_tune", lambda self, model, lessons, *rest: taught.extend(lessons))
+    monkeypatch.setattr(Nli, "_tune", lambda self, model, pairs, *rest: taught.extend(pairs))
     trainer = RecipeTrainer(
         Recipe.ORKG_TDM, tuning(bert, negatives=1), 0, "cpu", pytest.fail, lambda items, _: items
     )

@@ -6,8 +6,8 @@ import pytest
 from kg.extract.evaluation.corpus import Label, LabelledPaper
 from kg.extract.recipes.folder import read_trial, write_trial
 from kg.extract.recipes.protocols import Protocol, plan_trials, sample
-from kg.ontology.errors import KgError
 from kg.ontology.records import LeaderboardName
+from kg.ontology.support.errors import KgError
 
 
 def board(dataset):

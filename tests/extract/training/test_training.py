@@ -6,11 +6,11 @@ import pytest
 
 import kg
 from kg.cli.main import main
+from kg.extract.bundle import Bundle
 from kg.extract.models import folder as files
-from kg.extract.models.bundle import Bundle
 from kg.extract.training.options import TrainingOptions
 from kg.extract.training.run import train
-from kg.ontology.errors import KgError
+from kg.ontology.support.errors import KgError
 from tests.extract.training.toy import write_complete_corpus, write_corpus, write_encoder
 
 

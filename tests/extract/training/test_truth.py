@@ -11,7 +11,7 @@ from kg.extract.evaluation.complete_labels import (
 )
 from kg.extract.interpretation.choosing.memory import Memory
 from kg.extract.training.interpreting.truth import find_truth
-from tests.extract.proposals.papers import paper, table
+from tests.extract.interpretation.proposals.papers import paper, table
 
 MODELS = ("Gull", "Tern", "WrenNet")
 DATASETS = ("TideQA", "MarshQA", "DuneQA")

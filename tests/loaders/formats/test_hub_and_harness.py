@@ -8,12 +8,12 @@ from huggingface_hub import ModelCard, parse_eval_result_entries
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kg.graph import open_store
-from kg.imports import read_file
+from kg.api.graph import open_store
+from kg.api.imports import read_file
 from kg.loaders.formats.benchmarks import find_benchmark
-from kg.ontology.errors import KgError, UsageError
-from kg.ontology.ranking import RANKED_ROLES
 from kg.ontology.registry import shipped_registry
+from kg.ontology.registry.placement import RANKED_ROLES
+from kg.ontology.support.errors import KgError, UsageError
 from tests.made_up import QUICK, library, record, result, store_of
 
 GSM8K = {"task": "Mathematical Reasoning", "dataset": "GSM8K", "metric": "Accuracy"}

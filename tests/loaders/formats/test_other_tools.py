@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kg.imports import read_file
+from kg.api.imports import read_file
 from kg.loaders.formats.dates import parse_date
-from kg.ontology.errors import KgError
-from kg.ontology.typed_scores import parse_score
+from kg.ontology.records.typed_scores import parse_score
+from kg.ontology.support.errors import KgError
 from tests.made_up import QUICK, library, quads, record, result, store_of
 
 CSV = """task,dataset,metric,model,score,paper,url,date

@@ -11,14 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
+from kg.api.imports import read_file, read_files
 from kg.cli.main import main
-from kg.imports import read_file, read_files
 from kg.loaders.formats import listing, results_csv
 from kg.loaders.formats.markdown_tables import read_page
 from kg.loaders.formats.names import detect_format
 from kg.loaders.formats.nlp_progress import write_nlp_progress
-from kg.ontology.errors import KgError
 from kg.ontology.records import Paper, PaperRecord
+from kg.ontology.support.errors import KgError
 from tests.made_up import QUICK, result
 
 LINK = "[A Made-up Paper](https://example.org/a)"

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import pytest
 
+from kg.api.graph import open_store
 from kg.cli import main as cli
-from kg.graph import open_store
 from tests.loaders.orkg.standin.server import PASSWORD, USER, StandIn
 from tests.loaders.orkg.support import OTHER, SHARED, THEIR_ROW, Orkg
 

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kg.graph import open_store
+from kg.api.graph import open_store
 from tests.loaders.orkg.standin.server import PASSWORD, USER, StandIn
 from tests.loaders.orkg.support import exported_rows, leaderboard_rows, stored_rows
 

@@ -5,7 +5,7 @@ from kg.loaders.orkg.errors import LoginError, UnavailableError
 from kg.loaders.orkg.login import ORKG_TOKEN_URL, read_credentials
 from kg.loaders.orkg.replies import OrkgPaper, Thing
 from kg.loaders.orkg.transport import Pace, checked_url
-from kg.ontology.errors import KgError, UsageError
+from kg.ontology.support.errors import KgError, UsageError
 from tests.loaders.orkg.standin.server import TOKEN_PATH, Fault
 from tests.loaders.orkg.support import ME, NEW, record, result, row
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 from pyoxigraph import BlankNode, RdfFormat, Store
 
+from kg.loaders.formats.rdf_files import RDF_FORMATS
 from kg.loaders.orkg.rdf import write_orkg
-from kg.loaders.rdf_files import RDF_FORMATS
 from kg.ontology.records import Link
 from tests.loaders.orkg.support import NEW, PREFIXES, THEIR_ROW, exported_rows, record, result
 from tests.made_up import library

@@ -9,7 +9,7 @@ from kg.loaders.orkg.apply import apply_plan
 from kg.loaders.orkg.mapping import Choice, read_mapping
 from kg.loaders.orkg.plan import read_plan
 from kg.loaders.orkg.plan_text import mapping_template, plan_lines
-from kg.ontology.errors import KgError, UsageError
+from kg.ontology.support.errors import KgError, UsageError
 from tests.loaders.orkg.standin.server import OTHER_USER
 from tests.loaders.orkg.support import NEW, OTHER, SHARED, record, result, row
 

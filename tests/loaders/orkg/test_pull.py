@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from kg.graph import open_store
+from kg.api.graph import open_store
 from kg.loaders.orkg import client as client_module
 from kg.loaders.orkg.pull import resource_iri
 from tests.loaders.orkg.standin.server import Fault

@@ -5,8 +5,8 @@ import pytest
 from kg.loaders.orkg import client as client_module
 from kg.loaders.orkg.mapping import Choice
 from kg.loaders.orkg.projection import Scope, Selection
-from kg.ontology.errors import KgError, UsageError
 from kg.ontology.records import Evidence, Paper
+from kg.ontology.support.errors import KgError, UsageError
 from tests.loaders.orkg.standin.graph import Graph
 from tests.loaders.orkg.support import ME, NEW, OTHER, SHARED, record, result, row
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kg.extract.readers.latex.reader import parse_latex
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 from tests.extract.readers.sketches import latex_document, latex_float, latex_source, paths
 
 ROWS = r"Model & P & R \\ \hline Ant & 70.1 & 71.2 \\ Bee & 72.3 & 73.4"

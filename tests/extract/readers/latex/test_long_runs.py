@@ -1,6 +1,6 @@
 """Inputs of the kinds that the fuzzer found to be slow. Quadratic work would take minutes."""
 
-from kg.extract.proposals.citations import take_citation
+from kg.extract.interpretation.proposals.citations import take_citation
 from kg.extract.readers.tables.parts import names_in_caption
 from tests.extract.readers.sketches import cell, latex_table
 

@@ -4,7 +4,7 @@ import pytest
 
 from kg.extract.readers.latex.macros import expand_macros
 from kg.extract.readers.latex.text import one_line
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 from tests.extract.readers.sketches import cell, latex_document, latex_table
 
 

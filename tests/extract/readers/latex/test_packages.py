@@ -4,7 +4,7 @@ import pytest
 
 from kg.extract.readers import find_papers, read_document
 from kg.extract.readers.latex import sources
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 from tests.extract.readers.sketches import (
     latex_document,
     latex_float,

@@ -7,7 +7,7 @@ import pytest
 
 from kg.extract.readers import read_document
 from kg.extract.readers.latex import archives
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 from tests.extract.readers.sketches import latex_float, latex_source, paths
 
 TABLE = latex_float(r"Model & F1 \\ \hline" "\n% A comment.\n" r"\ours\ Müller & 70.1")

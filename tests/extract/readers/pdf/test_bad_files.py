@@ -6,7 +6,7 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 from reportlab.lib.utils import ImageReader
 
 from kg.extract.readers.pdf import limits, read_pdf
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 from tests.extract.readers.pdf.printing import HEIGHT, SCORES, WIDTH, Printer, expected, numbers
 
 

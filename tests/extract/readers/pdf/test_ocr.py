@@ -11,8 +11,8 @@ from reportlab.lib.utils import ImageReader
 from kg.extract.readers.ocr.marking import marked
 from kg.extract.readers.pdf import read_pdf
 from kg.extract.settings import Settings
-from kg.ontology.errors import UnreadablePaperError, UsageError
 from kg.ontology.records import Evidence
+from kg.ontology.support.errors import UnreadablePaperError, UsageError
 from tests.extract.readers.pdf.printing import HEIGHT, SCORES, WIDTH, Printer, expected, numbers
 from tests.made_up import record, result
 

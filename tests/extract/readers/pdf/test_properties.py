@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from kg.extract.readers.pdf import read_pdf
 from kg.extract.readers.pdf.tokens import instructions
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 from tests.extract.readers.pdf.printing import SCORES, Printer, Span, expected, numbers
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)

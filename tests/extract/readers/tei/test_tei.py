@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kg.extract.readers.tei import parse_tei
-from kg.ontology.errors import UnreadablePaperError
+from kg.ontology.support.errors import UnreadablePaperError
 from tests.extract.readers.sketches import paths
 from tests.extract.readers.tei.made_up import ROWS, TABLES, figure, tei
 

@@ -1,5 +1,0 @@
-"""A ranking's scores over time, with the state of the art drawn in."""
-
-from kg.chart.figure import plot_ranking
-
-__all__ = ["plot_ranking"]

@@ -1,0 +1,1 @@
+"""Files for other programs, which appear whole or not at all."""

@@ -1,0 +1,1 @@
+"""Rankings, comparisons and results as tables."""

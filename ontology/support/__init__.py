@@ -1,0 +1,1 @@
+"""Errors, text files and retries: what every package needs, and which knows no result."""
