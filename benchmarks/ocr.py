@@ -19,9 +19,9 @@ import psutil
 import pypdfium2
 
 from kg.batch.cache import Cache
+from kg.extract.interpretation.results.ocr import marked
 from kg.extract.pipeline import Extractor
 from kg.extract.readers import read_document
-from kg.extract.readers.ocr.marking import marked
 from kg.extract.readers.pdf.geometry import Rect
 from kg.extract.settings import Settings
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from zlib import crc32
 
-from kg.ontology.records import Box, Paper
+from kg.ontology.records import Box, Evidence, Paper
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -69,6 +69,19 @@ class Table:
         """Of its numbers, in their order."""
         printed = " ".join(cell.text for cell in self.cells if cell.is_number)
         return f"{crc32(printed.encode(errors='replace')):08x}"
+
+    def evidence(self, cell: Cell) -> Evidence:
+        return Evidence(
+            page=cell.page or self.page,
+            table=self.label,
+            row=cell.row,
+            column=cell.column,
+            box=cell.box,
+            bold=cell.bold,
+            caption=self.caption,
+            table_box=self.box,
+            notes=tuple(f"{mark} {note}" for mark, note in self.notes if mark in cell.marks),
+        )
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kg.extract.interpretation.language_model.endpoint import Endpoint, read_key
 from kg.extract.models.folder import DEFAULT_MODEL, digest, read_manifest
-from kg.extract.readers.ocr.engine import tesseract
+from kg.extract.readers.pdf.ocr.engine import tesseract
 from kg.ontology.records import CatalogEntry, Run
 from kg.ontology.registry.catalog import read_catalog
 from kg.ontology.support.errors import UsageError

@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from kg.ontology.rdf.iris import fold
-from kg.ontology.records import Direction, LeaderboardName, Split
+from kg.ontology.records import Direction, LeaderboardName, Split, fold
 from kg.ontology.registry import Ranking, name_key
 from kg.ontology.support.errors import KgError
 from kg.queries.index import Index

@@ -20,8 +20,8 @@ from importlib.resources import files
 
 from rdflib import Literal, URIRef
 
-from kg.ontology.rdf.iris import fold
 from kg.ontology.rdf.terms import Term, is_iri, term_text, to_term
+from kg.ontology.records import fold
 from kg.ontology.registry import name_key
 from kg.ontology.registry.placement import RANKED_ROLES
 from kg.ontology.support.errors import UsageError

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from kg.ontology.rdf.iris import fold
-from kg.ontology.records import Direction, Paper
+from kg.ontology.records import Direction, Paper, fold
 from kg.ontology.registry.models import is_base_model, read_model
 from kg.ontology.registry.placement import RANKED_ROLES
 from kg.ontology.support.errors import UsageError

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from kg.ontology.rdf.iris import fold
+from kg.ontology.records import fold
 from kg.ontology.registry.models import (
     Model,
     is_base_model,

@@ -9,11 +9,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from kg.ontology.rdf.iris import fold
 from kg.ontology.rdf.namespaces import SPLITS
 from kg.ontology.rdf.terms import split_items
 from kg.ontology.rdf.to_rdf import LINES, is_web_link
-from kg.ontology.records import Direction, Kind, LeaderboardName, Role, Split
+from kg.ontology.records import Direction, Kind, LeaderboardName, Role, Split, fold
 from kg.ontology.records.conditions import conditions_text, parse_conditions
 from kg.ontology.registry import name_key
 from kg.ontology.registry.placement import RANKED_ROLES

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Mapping
 
-from kg.ontology.rdf.iris import fold
+from kg.ontology.records import fold
 from kg.ontology.registry import name_key
 from kg.ontology.registry.metrics import canonical_metric
 from kg.ontology.support.errors import KgError

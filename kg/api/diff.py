@@ -4,18 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from rdflib import URIRef
 
+from kg.api.paper_store import PaperStore
 from kg.ontology.rdf.parts import Part
 from kg.ontology.rdf.to_rdf import score_iris
 from kg.ontology.records import Paper, Result
 from kg.queries.boards import boards_where
 from kg.views.tables.rows import cell_text
-
-if TYPE_CHECKING:
-    from kg.api.graph import KnowledgeGraph
 
 _PAPER_FIELDS = ("title", "authors", "date", "arxiv_id", "arxiv_version", "doi", "code_urls")
 _RESULT_FIELDS = (
@@ -39,7 +37,7 @@ class Difference:
     """The other fields that changed, as `role: own -> baseline`."""
 
 
-def differences(old: "KnowledgeGraph", new: "KnowledgeGraph") -> Iterator[Difference]:
+def differences(old: PaperStore, new: PaperStore) -> Iterator[Difference]:
     """A paper at a time. Confidences, reasons and the times of runs do not count."""
     unmatched = dict.fromkeys(new.papers.all())
     for paper in old.papers.all():
@@ -108,8 +106,8 @@ def _paired(
     return zip_longest(gone, come)
 
 
-def _of_leaderboards(old: "KnowledgeGraph", new: "KnowledgeGraph") -> Iterator[Difference]:
-    def described(graph: "KnowledgeGraph") -> dict[Any, dict[str, Any]]:
+def _of_leaderboards(old: PaperStore, new: PaperStore) -> Iterator[Difference]:
+    def described(graph: PaperStore) -> dict[Any, dict[str, Any]]:
         boards = graph.read(boards_where)
         names = {board.iri: " / ".join(board.name) for board in boards}
         return {

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from kg.api.paper_store import PaperStore
 from kg.loaders.formats import results_csv
 from kg.loaders.formats.names import (
     RDF_NAMES,
@@ -16,15 +17,14 @@ from kg.loaders.formats.names import (
 from kg.loaders.formats.rdf_files import RDF_FORMATS, NamedGraph, write_rdf
 from kg.loaders.formats.results_jsonl import write_jsonl
 from kg.loaders.formats.void import void_triples
+from kg.loaders.stores.embedded import EmbeddedStore
+from kg.ontology.rdf.iris import DEFAULT_BASE_IRI, Iris
 from kg.ontology.rdf.terms import ntriples
 from kg.ontology.records import PaperRecord
 from kg.ontology.support.errors import UsageError
 from kg.queries.listed import Listed
 from kg.views.files.output import Destination, as_text, binary_output
 from kg.views.tables.rows import write_rows
-
-if TYPE_CHECKING:
-    from kg.api.graph import KnowledgeGraph
 
 EXPORT_FORMATS = (*RDF_NAMES, *RECORD_NAMES, "void")
 VOCABULARIES = ("kg", "orkg")
@@ -50,7 +50,7 @@ def format_of(destination: Destination, default: str = "turtle") -> str:
 
 
 def export(
-    graph: "KnowledgeGraph",
+    graph: PaperStore,
     destination: Destination = None,
     format: str | None = None,
     *,
@@ -95,10 +95,6 @@ def write_records(
     base_iri: str | None = None,
 ) -> None:
     """As `export` would write a store of these records, but with no store on disk and no times."""
-    from kg.api.graph import KnowledgeGraph
-    from kg.loaders.stores.embedded import EmbeddedStore
-    from kg.ontology.rdf.iris import DEFAULT_BASE_IRI, Iris
-
     format = format_named(format) if format else format_of(destination)
     iris = Iris(base_iri or DEFAULT_BASE_IRI)
     if folder := _hub_folder(destination, format):
@@ -108,7 +104,7 @@ def write_records(
         if format in RECORD_NAMES:
             _write_plain(records, output, format)
             return
-        with KnowledgeGraph(EmbeddedStore(None), iris, timed=False) as graph:
+        with PaperStore(EmbeddedStore(None), iris, timed=False) as graph:
             graph.add_all(records)
             export(graph, output, format)
 
@@ -131,7 +127,7 @@ def _write_repositories(records: Iterable[PaperRecord], folder: Path) -> None:
         (folder / name).write_text(text, "utf-8", "backslashreplace", "\n")
 
 
-def _graphs(graph: "KnowledgeGraph") -> Iterator[NamedGraph]:
+def _graphs(graph: PaperStore) -> Iterator[NamedGraph]:
     for name in graph.store.graphs(graph.iris.graphs):
         yield name, graph.store.dump(name)
 

@@ -5,10 +5,12 @@ from os import PathLike, environ, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kg.api.cache_folder import answers_in, default_folder
+from kg.api.record import Record
+from kg.extract.interpretation.results.ocr import marked
 from kg.extract.readers import read_document
-from kg.extract.readers.ocr.marking import marked
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
-from kg.ontology.records import PaperRecord, Run
+from kg.ontology.records import Run
 from kg.ontology.support.errors import UnreadablePaperError
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ def extract_paper(
     ocr: bool = False,
     llm: str | None = None,
     llm_model: str | None = None,
-) -> PaperRecord:
+) -> Record:
     """The results of a PDF, LaTeX or TEI paper. The model stays loaded for the next call.
 
     A paper that cannot be read gives a record with an `error`. A model, catalogue or encoder that
@@ -48,15 +50,14 @@ def extract_paper(
     try:
         document = read_document(Path(path), grobid, ocr=ocr)
     except UnreadablePaperError as error:
-        return PaperRecord(source=fspath(path), error=str(error))
+        return Record(source=fspath(path), error=str(error))
     record = _extractor(settings, run).extract(document, fspath(path))
-    return marked(record, document, min_confidence)
+    return Record.of(marked(record, document, min_confidence))
 
 
 @lru_cache(maxsize=1)
 def _extractor(settings: Settings, run: Run) -> "Extractor":
     """`run` is in the key so that a changed catalogue or model file is loaded again."""
-    from kg.batch.cache import answers_in, default_folder
     from kg.extract.pipeline import Extractor
 
     return Extractor(settings, answers_in(default_folder()))

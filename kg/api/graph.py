@@ -2,31 +2,27 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from rdflib import Dataset, URIRef
 
+from kg.api.paper_store import PaperStore
 from kg.api.storage.keeper import Keeper, indexed_base
-from kg.api.storage.papers import PAPERS_PER_WRITE, Arrival, StoredPapers, in_writes
+from kg.api.storage.papers import StoredPapers
 from kg.loaders.stores.about import GRAPH_FORMAT_VERSION, choose_iris, stored_bases
 from kg.loaders.stores.embedded import EmbeddedStore
 from kg.loaders.stores.push import Progress, PushPlan, carry_out, plan_push
-from kg.loaders.stores.updates import batches
 from kg.ontology.rdf.iris import Iris
 from kg.ontology.rdf.sparql import query_form, with_prefixes
 from kg.ontology.rdf.store import Answer, Replace, Store
-from kg.ontology.rdf.terms import is_iri, writable
+from kg.ontology.rdf.terms import is_iri
 from kg.ontology.rdf.to_dataset import dataset_of
-from kg.ontology.records import PaperRecord, Run
-from kg.ontology.records.identity import parse_arxiv_id, parse_doi, title_key
 from kg.ontology.support.errors import KgError, UsageError
 from kg.queries import canned, comparisons
-from kg.queries.index import Index, papers
 from kg.queries.leaderboard import Ranking, Selection, leaderboard
-from kg.queries.names import MAX_SUGGESTIONS, UnknownNameError, near_matches
 from kg.views.files.output import Destination
 from kg.views.tables.comparison import ComparisonTable
 
@@ -37,7 +33,6 @@ if TYPE_CHECKING:
 
 IN_MEMORY = ":memory:"
 
-T = TypeVar("T")
 Names = str | Iterable[str]
 
 
@@ -79,7 +74,28 @@ def open_store(
         raise
 
 
-class KnowledgeGraph:
+@contextmanager
+def open_version(location: str, format: str | None = None) -> Iterator["KnowledgeGraph"]:
+    """A store or a file as a graph to read. RDF is taken as it stands, even if it is faulty."""
+    from kg.loaders.formats.names import IMPORT_FORMATS, RDF_NAMES, detect_format, require_format
+    from kg.loaders.formats.staging import staged
+
+    path = Path(location)
+    if "://" in location or path.is_dir():
+        with open_store(location, create=False) as graph:
+            yield graph
+        return
+    format = require_format(format, IMPORT_FORMATS) if format else detect_format(path)
+    if format in RDF_NAMES:
+        with staged(path, format) as stage, KnowledgeGraph(stage.store, stage.iris) as graph:
+            yield graph
+    else:
+        with open_store(IN_MEMORY) as graph:
+            graph.import_file(path, format)
+            yield graph
+
+
+class KnowledgeGraph(PaperStore):
     """Papers and their results in a store. Close it, or use it in a `with` statement."""
 
     def __init__(
@@ -91,111 +107,8 @@ class KnowledgeGraph:
         base_given: bool = True,
         progress: Progress = iter,
     ) -> None:
-        self.store, self.iris = store, iris
-        self._keeper = Keeper(store, iris, progress)
-        self.papers = StoredPapers(self._keeper, timed=timed)
+        super().__init__(store, iris, timed=timed, progress=progress)
         self._base_given = base_given
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *details: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._keeper.close()
-        self.store.close()
-
-    @property
-    def index(self) -> Index:
-        return self._keeper.index
-
-    def read(self, read: Callable[[Index], T]) -> T:
-        """Runs a function of the index as the graph is now, at one moment. It waits for nobody."""
-        self._keeper.refresh()
-        index = self.index
-        return index.recovering(lambda: read(index))
-
-    def migrate(self) -> None:
-        """From format 1. A server that takes no writes is read as it is."""
-        self._keeper.refresh()
-        with suppress(KgError):
-            self._keeper.settle()
-
-    def add(self, record: PaperRecord) -> str | None:
-        """Stores a record in place of the paper's earlier one from the same origin.
-
-        Returns the paper's IRI, or None for a record that has an error or is of an older arXiv
-        version than the stored one. The embedded store takes all of the paper or none of it.
-        """
-        return self.add_all([record])[0]
-
-    def add_all(self, records: Iterable[PaperRecord]) -> list[str | None]:
-        """As `add` for each record, but faster."""
-        added = [
-            paper for batch in in_writes(map(Arrival, records)) for paper in self.papers.add(batch)
-        ]
-        return [None if paper is None else str(paper) for paper in added]
-
-    def remove(self, paper: str, *, source: str | None = None) -> str:
-        """Takes a paper out or, with `source`, only its record from there. Returns its IRI."""
-        with self.store.hold(write=True):
-            node = self.find_paper(paper)
-            if not self.papers.remove([node], source) and source is not None:
-                raise KgError(f'<{node}> has no record from "{source}"')
-        return str(node)
-
-    def remove_source(self, source: str) -> int:
-        """Takes out all that came from one file or site. Returns the number of its papers."""
-        with self.store.hold(write=True):
-            held = self.papers.sources()
-            found = [paper for paper, its_source in held if its_source == source]
-            if not found:
-                near = near_matches(source, {name: () for _, name in held})
-                hint = "; the nearest are:" if near else ""
-                raise UnknownNameError(f'nothing in the store is from "{source}"{hint}', near)
-            return sum(self.papers.remove(b, source) for b in batches(found, PAPERS_PER_WRITE))
-
-    def records(self, paper: str | None = None, *, corrected: bool = True) -> Iterator[PaperRecord]:
-        """For each paper the extracted record, then one for each source that it was imported from.
-
-        As the graph shows them or, without `corrected`, as they were added. Either way the
-        registry fills `benchmark`, `subset`, `protocol` and `ranking`.
-        """
-        self._keeper.refresh()
-        for node in self.papers.all() if paper is None else [self.find_paper(paper)]:
-            for part in self.papers.parts(node):
-                yield part.stored if corrected else part.received
-
-    def extracted(self) -> dict[str, Run]:
-        """The SHA-256 of each file whose results are here, with what extracted them."""
-        return self.read(papers.runs)
-
-    def find_paper(self, name: str) -> URIRef:
-        """By IRI, arXiv id, DOI, title, SHA-256, or the file that it was read from."""
-        name = writable(str(name)).strip()
-        if self.read(lambda index: papers.digest_of(index, name)):
-            return URIRef(name)
-        arxiv = parse_arxiv_id(name)
-        keys = [f"arxiv:{arxiv[0].lower()}"] if arxiv else []
-        keys += [f"doi:{(parse_doi(name) or '').lower()}", f"sha256:{name}"]
-        found = self.papers.matching([*keys, f"title:{title_key(name)}"])
-        return found[0] if len(found) == 1 else self._find_by_file(name, found)
-
-    def _find_by_file(self, name: str, namesakes: Sequence[URIRef]) -> URIRef:
-        rows = self.read(papers.sources)
-        found = set(map(str, namesakes)) or {
-            paper for paper, source, _ in rows if f"/{source}".endswith(f"/{name}")
-        }
-        if len(found) == 1:
-            return URIRef(found.pop())
-        if found:
-            listed = sorted({f"{paper}  {title}" for paper, _, title in rows if paper in found})
-            raise UnknownNameError(f'"{name}" fits {len(found)} papers:', listed[:MAX_SUGGESTIONS])
-        near = near_matches(name, {title: () for _, _, title in rows})
-        raise UnknownNameError(
-            f'no paper "{name}" in the store{"; the nearest are:" * bool(near)}', near
-        )
 
     def leaderboard(
         self,
@@ -310,7 +223,6 @@ class KnowledgeGraph:
     def diff(self, earlier: str | os.PathLike[str]) -> list["Difference"]:
         """What changed since an export, or against another store."""
         from kg.api.diff import differences
-        from kg.api.imports import open_version
 
         with open_version(os.fspath(earlier)) as old:
             return list(differences(old, self))

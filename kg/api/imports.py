@@ -1,15 +1,14 @@
 """Files into a store. A file is read whole first, so that a faulty one changes nothing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path, PurePath
-from typing import TYPE_CHECKING
 
 from rdflib import URIRef
 
+from kg.api.paper_store import PaperStore
 from kg.api.storage.papers import PAPERS_PER_WRITE, Arrival, in_writes
 from kg.loaders.formats.annotations import read_annotations
 from kg.loaders.formats.listing import Listing, distinct
@@ -43,9 +42,6 @@ from kg.ontology.records.serialization import check_numbers, record_from_json
 from kg.ontology.registry.scales import on_one_scale, stated_top
 from kg.ontology.support.errors import KgError, UsageError
 from kg.ontology.support.plural import counted
-
-if TYPE_CHECKING:
-    from kg.api.graph import KnowledgeGraph
 
 Progress = Callable[[Sequence[Arrival]], Iterable[Arrival]]
 
@@ -144,26 +140,6 @@ def _source_name(path: Path, format: str) -> str:
     return "/".join(parts[-depth:]).removesuffix(".gz")
 
 
-@contextmanager
-def open_version(location: str, format: str | None = None) -> Iterator["KnowledgeGraph"]:
-    """A store or a file as a graph to read. RDF is taken as it stands, even if it is faulty."""
-    from kg.api.graph import IN_MEMORY, KnowledgeGraph, open_store
-
-    path = Path(location)
-    if "://" in location or path.is_dir():
-        with open_store(location, create=False) as graph:
-            yield graph
-        return
-    format = require_format(format, IMPORT_FORMATS) if format else detect_format(path)
-    if format in RDF_NAMES:
-        with staged(path, format) as stage, KnowledgeGraph(stage.store, stage.iris) as graph:
-            yield graph
-    else:
-        with open_store(IN_MEMORY) as graph:
-            graph.import_file(path, format)
-            yield graph
-
-
 def _read_listing(path: Path, format: str, source: str) -> FileContents:
     listing = Listing(source)
     _LISTING_READERS[format](path, listing)
@@ -206,7 +182,7 @@ def _read_rdf(path: Path, format: str) -> FileContents:
 
 
 def load_contents(
-    graph: "KnowledgeGraph",
+    graph: PaperStore,
     contents: FileContents,
     *,
     replace_source: bool = False,
@@ -296,7 +272,7 @@ class _Joiner:
 
 
 def _restore_corrections(
-    graph: "KnowledgeGraph", contents: FileContents, moved: dict[URIRef, URIRef]
+    graph: PaperStore, contents: FileContents, moved: dict[URIRef, URIRef]
 ) -> None:
     def here(paper: str | None) -> str | None:
         node = URIRef(paper or "")

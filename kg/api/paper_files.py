@@ -8,9 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from stat import S_ISREG
 
+from kg.api.cache_folder import last_place
 from kg.api.graph import KnowledgeGraph
 from kg.api.scores import NotFoundError
-from kg.batch.cache import last_place
 from kg.extract.document import Document
 from kg.loaders.stores.embedded import EmbeddedStore
 from kg.ontology.records import PaperRecord

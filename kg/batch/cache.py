@@ -6,7 +6,6 @@ another's entries, and an entry that is damaged or cannot be written only costs 
 
 import gzip
 import os
-import re
 import shutil
 import time
 import zlib
@@ -18,38 +17,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from platformdirs import user_cache_path
-
 import kg.extract
 import kg.ontology
+from kg.api.cache_folder import FORMAT_VERSION, answers_in
 from kg.extract.document import Document
 from kg.extract.interpretation.language_model.endpoint import has_fallen_back
 from kg.ontology.records import PaperRecord, Run
 from kg.views.files.output import binary_output
 
-FORMAT_VERSION = 1
 UNUSED_DAYS = 30
 
 Entry = TypeVar("Entry")
 
 _codecs: dict[type, Any] = {}
-
-
-def default_folder() -> Path:
-    return Path(os.environ.get("KG_CACHE") or user_cache_path("leaderboard-kg")).expanduser()
-
-
-def answers_in(folder: Path) -> Path:
-    """A language model's answers cost money, so they outlast the code that asked for them."""
-    return folder.absolute() / f"v{FORMAT_VERSION}" / "answers"
-
-
-def last_place(digest: str) -> Path | None:
-    """Where a run last saw the file with this SHA-256. It may have changed or gone since."""
-    if re.fullmatch(r"[0-9a-f]{64}", digest):
-        with suppress(OSError):
-            return (default_folder() / f"v{FORMAT_VERSION}" / "places" / digest).readlink()
-    return None
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from kg.batch.cache import Cache, default_folder
+from kg.api.cache_folder import default_folder
+from kg.batch.cache import Cache
 from kg.batch.content import content_files
 from kg.batch.limits import Limits
 from kg.batch.pools import LocalPool

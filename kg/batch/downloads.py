@@ -13,9 +13,9 @@ from urllib.parse import unquote, urlsplit
 
 import requests
 
+from kg.batch.addresses import anthology_files, openreview_apis
 from kg.batch.inputs import Input
 from kg.batch.limits import MAX_DOWNLOAD_BYTES, MAX_DOWNLOAD_SECONDS
-from kg.batch.services.addresses import anthology_files, openreview_apis
 from kg.ontology.support.errors import UnreadablePaperError
 from kg.ontology.support.retries import BUSY_OR_BROKEN, PoliteRetry, retrying_session, timed_out
 from kg.views.files.output import binary_output

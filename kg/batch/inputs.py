@@ -11,10 +11,10 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from kg.batch.addresses import Collection, find_collection
 from kg.batch.links import file_url, page_url
 from kg.batch.references import READERS, read_references
 from kg.batch.references.reference import Reference
-from kg.batch.services.addresses import Collection, find_collection
 from kg.extract.readers import find_papers
 from kg.extract.readers.discovery import PAPER_SUFFIXES
 from kg.ontology.records import Paper

@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from kg.batch.cache import Cache, default_folder
+from kg.api.cache_folder import default_folder
+from kg.api.record import Record
+from kg.batch.cache import Cache
 from kg.batch.inputs import Input, find_inputs, shown
 from kg.batch.limits import Limits
 from kg.batch.outcomes import Outcome, Status, Summary
@@ -88,10 +90,10 @@ class Batch:
     def close(self) -> None:
         self._pool.close()
 
-    def extract(self, inputs: Inputs, progress: Progress | None = None) -> Iterator[PaperRecord]:
+    def extract(self, inputs: Inputs, progress: Progress | None = None) -> Iterator[Record]:
         """A record for each paper, in order. That of a paper which failed has an `error`."""
         outcomes = self._outcomes(_found(inputs), progress)
-        return (outcome.record for outcome in outcomes if outcome and outcome.record)
+        return (Record.of(outcome.record) for outcome in outcomes if outcome and outcome.record)
 
     def extract_file(self, path: Path, source: str) -> list[PaperRecord]:
         """The papers in one file, under another name. It is never taken for a list or a URL.

@@ -11,8 +11,8 @@ from kg.batch.cache import Cache
 from kg.batch.references.reference import as_described
 from kg.batch.supervision import Untimed
 from kg.extract.document import Document
+from kg.extract.interpretation.results.ocr import marked
 from kg.extract.readers import read_document
-from kg.extract.readers.ocr.marking import marked
 from kg.extract.settings import Settings
 from kg.ontology.rdf.iris import Iris
 from kg.ontology.records import Paper, PaperRecord

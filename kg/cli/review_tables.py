@@ -89,7 +89,7 @@ def table(
     from kg.api.scores import read_paper
     from kg.review.sheet_view import sheet_view
     from kg.review.sheets import read_sheet
-    from kg.review.suggestions import Offers
+    from kg.review.suggestions import Suggestions
     from kg.review.table_edits import TableRequest
 
     request = TableRequest(
@@ -110,7 +110,7 @@ def table(
         stored = read_paper(graph, iri)
         sheet = read_sheet(stored, files.source(stored.record)[1], name)
         sheet.select(request.rows, request.columns)
-        _show(sheet_view(sheet, Offers(graph.papers.corrections())), format)
+        _show(sheet_view(sheet, Suggestions(graph.papers.corrections())), format)
 
 
 def _show(view: "SheetView", format: RowFormat) -> None:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from mcp.server.mcpserver import Image
 from pydantic import Field
 
+from kg.api.browser import StoreBrowser
 from kg.api.pictures import evidence_picture
 from kg.api.scores import StoredPaper
 from kg.api.search import SearchQuery
@@ -22,7 +23,6 @@ from kg.queries.comparisons import Cell
 from kg.queries.doubts import REASONS
 from kg.queries.leaderboard import RankedRow
 from kg.views.tables.ranking import score_text
-from kg.web.site import Site
 
 MAX_ROWS = 200
 MAX_DOUBTED = 3
@@ -38,8 +38,8 @@ Day = Annotated[str | None, Field(description="YYYY, YYYY-MM or YYYY-MM-DD.")]
 
 
 class Tools:
-    def __init__(self, site: Site) -> None:
-        self._site, self._graph = site, site.graph
+    def __init__(self, store: StoreBrowser) -> None:
+        self._store, self._graph = store, store.graph
 
     def search(
         self,
@@ -51,7 +51,7 @@ class Tools:
 
         Without words, it lists those with the most papers. It gives the names that the other
         tools take, and no scores."""
-        found = self._site.search(SearchQuery(q=words, kind=kind, size=limit))
+        found = self._store.search(SearchQuery(q=words, kind=kind, size=limit))
         shown = ("name", "metric", "about", "date", "papers", "results")
         hits = [
             {name: getattr(hit, name) for name in shown}
@@ -120,7 +120,7 @@ class Tools:
         within one setting, and `best` marks the best there."""
         table = self._graph.compare(
             datasets,
-            papers=[self._site.paper(paper).iri for paper in papers],
+            papers=[self._store.paper(paper).iri for paper in papers],
             models=models,
             metrics=metrics,
             conditions=conditions,
@@ -151,7 +151,7 @@ class Tools:
         offset: Offset = 0,
     ) -> str:
         """List the results that one paper reports, each with its table, page and confidence."""
-        stored = self._site.paper(paper)
+        stored = self._store.paper(paper)
         rows = [
             {
                 **each.result.leaderboard._asdict(),
@@ -180,7 +180,7 @@ class Tools:
         """Show where a score is printed: table, row, column and caption, why it was read so, and
         a picture of the table with the cell marked. Use it to check a score before relying on it.
         """
-        stored, found = self._site.score(id)
+        stored, found = self._store.score(id)
         result = found.result
         cell = asdict(result.evidence) if result.evidence else {}
         about: dict[str, Any] = {
@@ -195,7 +195,7 @@ class Tools:
         pictures = []
         try:
             if picture:
-                png = evidence_picture(self._site.files, found.part.stored, result.evidence)
+                png = evidence_picture(self._store.files, found.part.stored, result.evidence)
                 pictures.append(Image(data=png, format="png"))
         except KgError as error:
             about["no_picture"] = str(error)
@@ -209,7 +209,7 @@ class Tools:
         paper's rdfs:label beside each score, so that you can cite it."""
         is_table = query_form(query) in ("SELECT", "ASK")
         media_type = "text/csv" if is_table else "application/n-triples"
-        with self._site.queries.run(Query(query, media_type)) as file:
+        with self._store.queries.run(Query(query, media_type)) as file:
             lines = (line.decode() for line in file)
             if query_form(query) == "ASK":
                 return answer({"answer": list(lines)[-1].strip() == "true"})

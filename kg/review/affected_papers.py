@@ -10,7 +10,7 @@ from kg.ontology.corrections import (
     Retasking,
     inherited,
 )
-from kg.ontology.rdf.iris import fold
+from kg.ontology.records import fold
 from kg.queries.boards import boards_where
 from kg.queries.index.papers import papers_using
 from kg.queries.models import papers_naming

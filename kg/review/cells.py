@@ -39,17 +39,7 @@ class Number:
         """Without a leaderboard."""
         table, cell = self.table, self.cell
         assert cell.value is not None
-        evidence = Evidence(
-            page=cell.page or table.page,
-            table=table.label,
-            row=cell.row,
-            column=cell.column,
-            box=cell.box,
-            bold=cell.bold,
-            caption=table.caption,
-            table_box=table.box,
-            notes=tuple(f"{mark} {note}" for mark, note in table.notes if mark in cell.marks),
-        )
+        evidence = table.evidence(cell)
         model = cell.row[-1] if cell.row else None
         return replace(
             _bare(cell.text, evidence),

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 
 from kg.api.graph import KnowledgeGraph
 from kg.api.scores import full_iri
-from kg.ontology.rdf.iris import fold
-from kg.ontology.records import CatalogEntry, LeaderboardName
+from kg.ontology.records import CatalogEntry, LeaderboardName, fold
 from kg.ontology.registry import Ranking, name_key, shipped_registry
 from kg.ontology.registry.catalog import overlay, search
 from kg.queries.boards import Board, board_at, boards_where, members

@@ -28,7 +28,6 @@ from kg.ontology.corrections import (
     Retasking,
     successor_entries,
 )
-from kg.ontology.rdf.iris import fold
 from kg.ontology.rdf.parts import entry_for
 from kg.ontology.rdf.terms import is_iri
 from kg.ontology.records import (
@@ -39,6 +38,7 @@ from kg.ontology.records import (
     LinkKind,
     Paper,
     Result,
+    fold,
 )
 from kg.ontology.records.identity import match_keys
 from kg.ontology.registry.catalog import MAX_NAME_LENGTH

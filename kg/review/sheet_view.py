@@ -6,7 +6,7 @@ from decimal import Decimal
 from kg.ontology.corrections import CellState
 from kg.ontology.records import Axis, TableKind
 from kg.review.sheets import ENTRANT_FIELDS, Line, Sheet
-from kg.review.suggestions import Offer, Offers
+from kg.review.suggestions import Offer, Suggestions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +54,7 @@ class SheetView:
     cells: list[CellView]
 
 
-def sheet_view(sheet: Sheet, offers: Offers) -> SheetView:
+def sheet_view(sheet: Sheet, offers: Suggestions) -> SheetView:
     rows = {entry: line.number for line in sheet.rows for entry in line.entries}
     columns = {entry: line.number for line in sheet.columns for entry in line.entries}
     return SheetView(
@@ -86,7 +86,7 @@ def sheet_view(sheet: Sheet, offers: Offers) -> SheetView:
     )
 
 
-def _line(sheet: Sheet, line: Line, across: list[Line], offers: Offers) -> LineView:
+def _line(sheet: Sheet, line: Line, across: list[Line], offers: Suggestions) -> LineView:
     """In a stacked table the rows also say the dataset, since no column can."""
     crossing = [other for other in across if other.results] or across
     fields = {

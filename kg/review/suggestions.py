@@ -22,7 +22,7 @@ class Offer:
     why: str
 
 
-class Offers:
+class Suggestions:
     def __init__(self, corrections: Sequence[Correction]) -> None:
         self._earlier: dict[tuple[str, str], list[tuple[str | None, Respelling]]] = {}
         for correction in reversed(corrections):

@@ -17,7 +17,7 @@ from kg.ontology.records.conditions import conditions_text
 from kg.ontology.registry.models import read_model
 from kg.queries.doubts import REASONS
 from kg.queries.leaderboard import RankedRow
-from kg.review.edits import CHOICES
+from kg.review.desk import CHOICES
 from kg.web.site import site_of
 
 Parameters = TypeVar("Parameters", bound=BaseModel)

@@ -3,8 +3,7 @@
 from decimal import Decimal
 
 from kg.loaders.orkg.vocabulary import clean_label
-from kg.ontology.rdf.terms import decimal_text
-from kg.ontology.records import Result
+from kg.ontology.records import Result, decimal_text
 from kg.ontology.records.identity import words
 from kg.ontology.records.typed_scores import parse_score
 from kg.ontology.registry.metrics import metric_kind

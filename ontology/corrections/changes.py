@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from kg.ontology.corrections.same_cell import CellFinder
-from kg.ontology.rdf.iris import fold
 from kg.ontology.rdf.parts import entry_for
 from kg.ontology.records import (
     Box,
@@ -19,6 +18,7 @@ from kg.ontology.records import (
     Result,
     TableReading,
     amended,
+    fold,
 )
 from kg.ontology.records.identity import import_source
 from kg.ontology.registry import Merger, name_key, shipped_registry

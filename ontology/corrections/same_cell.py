@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 
-from kg.ontology.rdf.iris import fold
-from kg.ontology.records import Box, Evidence, Result
+from kg.ontology.records import Box, Evidence, Result, fold
 from kg.ontology.registry import name_key
 
 MIN_SHARED_AREA = 0.5

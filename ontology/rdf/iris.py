@@ -7,7 +7,7 @@ from functools import lru_cache
 from rdflib import URIRef
 
 from kg.ontology.rdf.terms import digest, iri, is_iri
-from kg.ontology.records import CatalogEntry, LeaderboardName, PaperRecord
+from kg.ontology.records import CatalogEntry, LeaderboardName, PaperRecord, fold
 from kg.ontology.records.identity import (
     first_surname,
     has_telling_title,
@@ -22,10 +22,6 @@ DEFAULT_BASE_IRI = "https://w3id.org/leaderboard-kg/data/"
 MAX_SLUG_LENGTH = 60
 
 _PLAIN_NAME = re.compile(r"[a-z0-9]+(?:[ .][a-z0-9]+)*")
-
-
-def fold(name: str) -> str:
-    return " ".join(name.casefold().split())
 
 
 @lru_cache(maxsize=1 << 15)

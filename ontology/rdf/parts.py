@@ -9,8 +9,16 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from kg.ontology.rdf.terms import decimal_text, writable
-from kg.ontology.records import CatalogEntry, LeaderboardName, Origin, PaperRecord, Result, amended
+from kg.ontology.rdf.terms import writable
+from kg.ontology.records import (
+    CatalogEntry,
+    LeaderboardName,
+    Origin,
+    PaperRecord,
+    Result,
+    amended,
+    decimal_text,
+)
 from kg.ontology.records.serialization import difference, packed
 from kg.ontology.registry import Registry
 from kg.ontology.registry.metrics import metric_direction, metric_kind

@@ -14,6 +14,7 @@ import pyoxigraph
 from rdflib import BNode, Literal, URIRef
 
 from kg.ontology.rdf.namespaces import WORDS, XSD, Node
+from kg.ontology.records import decimal_text
 from kg.ontology.support.errors import KgError
 
 T = TypeVar("T")
@@ -101,14 +102,6 @@ def from_oxigraph(term: object) -> Term:
 def triple_from_oxigraph(triple: pyoxigraph.Triple | pyoxigraph.Quad) -> Triple:
     terms = (triple.subject, triple.predicate, triple.object)
     return tuple(map(from_oxigraph, terms))  # type: ignore[return-value]
-
-
-def decimal_text(number: Decimal) -> str:
-    """Without an exponent or trailing zeros, as stores keep it."""
-    if not number.is_finite():
-        raise KgError(f"{number} is not a finite number")
-    text = f"{number:f}" if number else "0"
-    return text.rstrip("0").rstrip(".") if "." in text else text
 
 
 def plain(term: Term | None) -> Any:

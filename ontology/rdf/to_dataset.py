@@ -14,12 +14,12 @@ from kg.ontology.rdf.catalog_graph import (
     thing_iri,
     thing_lines,
 )
-from kg.ontology.rdf.iris import Iris, fold
+from kg.ontology.rdf.iris import Iris
 from kg.ontology.rdf.namespaces import PREFIXES
 from kg.ontology.rdf.parts import Part, paper_digest, tidy, unplaced
 from kg.ontology.rdf.terms import ntriples, triple_from_oxigraph
 from kg.ontology.rdf.to_rdf import PaperGraph
-from kg.ontology.records import PaperRecord
+from kg.ontology.records import PaperRecord, fold
 from kg.ontology.records.serialization import packed
 from kg.ontology.registry import shipped_registry
 from kg.ontology.registry.descriptions import Statement, Thing, agreed, statements

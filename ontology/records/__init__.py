@@ -27,6 +27,8 @@ from kg.ontology.records.paper import (
     TableKind,
     TableReading,
     amended,
+    decimal_text,
+    fold,
     json_number,
 )
 
@@ -57,5 +59,7 @@ __all__ = [
     "TableKind",
     "TableReading",
     "amended",
+    "decimal_text",
+    "fold",
     "json_number",
 ]

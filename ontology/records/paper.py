@@ -4,10 +4,9 @@ import json
 from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-if TYPE_CHECKING:
-    from rdflib import Dataset
+from kg.ontology.support.errors import KgError
 
 FORMAT_VERSION = 1
 
@@ -20,8 +19,14 @@ Axis = Literal["row", "column"]
 LinkKind = Literal["paper", "task", "dataset", "metric", "model"]
 MetricKind = Literal["quality", "size", "speed"]
 Origin = Literal["discovered", "imported", "model", "user", "correction"]
+"""From the weakest to the strongest."""
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, in points from the top left of the page as it is displayed."""
+
+
+def fold(name: str) -> str:
+    """A name as IRIs have it: without case or runs of white space."""
+    return " ".join(name.casefold().split())
 
 
 class LeaderboardName(NamedTuple):
@@ -36,7 +41,7 @@ class LeaderboardName(NamedTuple):
 
 @lru_cache(maxsize=1 << 14)
 def _folded(name: LeaderboardName) -> LeaderboardName:
-    return LeaderboardName(*(" ".join(part.casefold().split()) for part in name))
+    return LeaderboardName(*map(fold, name))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -248,17 +253,17 @@ class PaperRecord:
         parsed: dict[str, Any] = json.loads(self.to_json())
         return parsed
 
-    def to_rdflib(self, base_iri: str | None = None) -> "Dataset":
-        """The paper's graph and its part of the catalogue. It needs no store."""
-        # On first use, since these load rdflib and the registry, which a record does not need.
-        from kg.ontology.rdf.iris import DEFAULT_BASE_IRI, Iris
-        from kg.ontology.rdf.to_dataset import record_dataset
-
-        return record_dataset(self, Iris(base_iri or DEFAULT_BASE_IRI))
-
 
 def json_number(value: object) -> int | float:
     """A decimal for `json.dumps`. Floats print back the up to 15 digits that they were given."""
     if not isinstance(value, Decimal):
         raise TypeError(f"{type(value).__name__} has no JSON form")
     return int(value) if value == value.to_integral_value() else float(value)
+
+
+def decimal_text(number: Decimal) -> str:
+    """Without an exponent or trailing zeros, as stores keep it."""
+    if not number.is_finite():
+        raise KgError(f"{number} is not a finite number")
+    text = f"{number:f}" if number else "0"
+    return text.rstrip("0").rstrip(".") if "." in text else text

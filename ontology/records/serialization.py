@@ -8,8 +8,15 @@ from decimal import Decimal
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from kg.ontology.rdf.terms import decimal_text
-from kg.ontology.records.paper import FORMAT_VERSION, Paper, PaperRecord, Result, Run, TableReading
+from kg.ontology.records.paper import (
+    FORMAT_VERSION,
+    Paper,
+    PaperRecord,
+    Result,
+    Run,
+    TableReading,
+    decimal_text,
+)
 from kg.ontology.support.errors import KgError
 
 if TYPE_CHECKING:

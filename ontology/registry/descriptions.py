@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from kg.ontology.rdf.iris import fold
-from kg.ontology.records import CatalogEntry, Direction, MetricKind
+from kg.ontology.records import CatalogEntry, Direction, MetricKind, fold
 from kg.ontology.registry import Ranking, shipped_registry
 from kg.ontology.registry.members import STRENGTH
 

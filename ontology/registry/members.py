@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import get_args
 
-from kg.ontology.rdf.iris import fold
-from kg.ontology.rdf.namespaces import ORIGINS
-from kg.ontology.records import CatalogEntry, Direction, LeaderboardName
+from kg.ontology.records import CatalogEntry, Direction, LeaderboardName, Origin, fold
 from kg.ontology.registry import Ranking, Registry
 from kg.ontology.registry.placement import is_unspecified
 
-STRENGTH = {origin: strength for strength, origin in enumerate(ORIGINS)}
+STRENGTH = {origin: strength for strength, origin in enumerate(get_args(Origin))}
 
 _OPPOSITE: dict[Direction | None, Direction | None] = {"higher": "lower", "lower": "higher"}
 

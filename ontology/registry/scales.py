@@ -7,7 +7,7 @@ from decimal import Decimal
 from statistics import median
 from typing import Any, TypeVar
 
-from kg.ontology.rdf.terms import decimal_text
+from kg.ontology.records import decimal_text
 from kg.ontology.records.typed_scores import parse_score
 from kg.ontology.registry.metrics import main_measure
 

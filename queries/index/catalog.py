@@ -12,8 +12,7 @@ from kg.ontology.rdf.catalog_graph import (
     thing_iri,
     thing_lines,
 )
-from kg.ontology.rdf.iris import fold
-from kg.ontology.records import CatalogEntry, LeaderboardName
+from kg.ontology.records import CatalogEntry, LeaderboardName, fold
 from kg.ontology.registry import Ranking, name_key
 from kg.ontology.registry.descriptions import Statement, Thing, agreed, statements
 from kg.ontology.registry.members import Member, seats, strongest_first

@@ -7,9 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from kg.ontology.rdf.iris import fold
 from kg.ontology.rdf.to_rdf import paper_label
-from kg.ontology.records import LeaderboardName
+from kg.ontology.records import LeaderboardName, fold
 from kg.ontology.records.identity import words
 from kg.ontology.registry import Ranking, name_key, shipped_registry
 from kg.ontology.registry.models import read_model

@@ -10,7 +10,7 @@ import pytest
 
 from kg import KgError
 from kg.cli.main import main
-from kg.views.tables.latex_text import latex_text
+from kg.views.files.latex_text import latex_text
 from kg.views.tables.rows import write_rows
 from tests.made_up import pruning_papers, record, result, store_of
 

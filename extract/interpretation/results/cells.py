@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from kg.extract.document import Cell, Table
 from kg.extract.interpretation.form import Entrant, Interpretation, Series
-from kg.ontology.records import Evidence, LeaderboardName, Result
+from kg.ontology.records import LeaderboardName, Result
 from kg.ontology.records.serialization import fits_a_store
 from kg.ontology.registry import Ranking, Registry
 from kg.ontology.registry.placement import UNSPECIFIED, placed
@@ -66,16 +66,6 @@ def _result(
         conditions=conditions,
         citation=entrant.citation,
         confidence=round(series.confidence * entrant.confidence, 3),
-        evidence=Evidence(
-            page=cell.page or table.page,
-            table=table.label,
-            row=cell.row,
-            column=cell.column,
-            box=cell.box,
-            bold=cell.bold,
-            caption=table.caption,
-            table_box=table.box,
-            notes=tuple(f"{mark} {note}" for mark, note in table.notes if mark in cell.marks),
-        ),
+        evidence=table.evidence(cell),
         reasons=(*entrant.reasons, *series.reasons, *conversion.reasons),
     )

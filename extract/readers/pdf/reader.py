@@ -41,7 +41,7 @@ from kg.ontology.records import Paper
 from kg.ontology.support.errors import UnreadablePaperError
 
 if TYPE_CHECKING:
-    from kg.extract.readers.ocr.pages import RecognizedPages
+    from kg.extract.readers.pdf.ocr.pages import RecognizedPages
 
 # Without a handler, pdfminer.six's remarks on every flawed font would reach the terminal.
 logging.getLogger("pdfminer").addHandler(logging.NullHandler())
@@ -103,7 +103,7 @@ def read_pdf(path: Path | str, *, ocr: bool = False) -> Document:
 
 
 def _recognizer(content: bytes) -> "RecognizedPages":
-    from kg.extract.readers.ocr.pages import RecognizedPages  # SciPy is slow to import.
+    from kg.extract.readers.pdf.ocr.pages import RecognizedPages  # SciPy is slow to import.
 
     return RecognizedPages(content)
 

@@ -14,14 +14,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from starlette.exceptions import HTTPException
-
 from kg.api.graph import KnowledgeGraph
 from kg.loaders.stores.embedded import EmbeddedStore
 from kg.ontology.rdf.namespaces import PREFIXES
 from kg.ontology.rdf.sparql import tokens, with_prefixes
 from kg.ontology.rdf.terms import is_iri
-from kg.ontology.support.errors import UsageError
+from kg.ontology.support.errors import KgError, UsageError
 
 MAX_RUNNING = 4
 
@@ -84,11 +82,11 @@ class QueryRunner:
             except subprocess.TimeoutExpired:
                 process.kill()
                 message = f"the query was stopped at the time limit of {self.seconds:g} s"
-                raise HTTPException(503, message) from None
+                raise KgError(message) from None
             finally:
                 self._running.discard(process)
         if process.returncode in (1, 2):
             message = said.strip().rpartition("\n")[2]
-            raise HTTPException(400 if process.returncode == 2 else 503, message)
+            raise UsageError(message) if process.returncode == 2 else KgError(message)
         if process.returncode:
-            raise HTTPException(503, "the query was stopped, most likely for want of memory")
+            raise KgError("the query was stopped, most likely for want of memory")

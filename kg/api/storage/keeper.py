@@ -16,6 +16,7 @@ from typing import Any
 
 from rdflib import URIRef
 
+from kg.api.cache_folder import default_folder
 from kg.api.storage.prepared import indexed
 from kg.loaders.stores.about import about_triples, check_version, stored_bases
 from kg.loaders.stores.embedded import INDEX_FILE, READ_ONLY, EmbeddedStore
@@ -54,8 +55,6 @@ class Write:
 def index_path(store: Store, iris: Iris) -> Path | None:
     if isinstance(store, EmbeddedStore):
         return store.home and store.home / INDEX_FILE
-    from kg.batch.cache import default_folder
-
     folder = default_folder() / "indexes"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
+from kg.batch.addresses import find_collection
 from kg.batch.content import content_digest
 from kg.batch.downloads import Downloader
 from kg.batch.follow.journal import Follow
 from kg.batch.inputs import LIST_SUFFIXES, Input, listed_in, shown
 from kg.batch.references import READERS
 from kg.batch.services import arxiv
-from kg.batch.services.addresses import find_collection
 from kg.batch.services.listing import papers_of
 from kg.extract.readers.latex.sources import TEX_SUFFIXES
 from kg.ontology.support.errors import UnreadablePaperError, UsageError

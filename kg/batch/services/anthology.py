@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
+from kg.batch.addresses import ANTHOLOGY, anthology_data, anthology_files
 from kg.batch.downloads import Downloader
 from kg.batch.inputs import Input
 from kg.batch.references.reference import described
-from kg.batch.services.addresses import ANTHOLOGY, anthology_data, anthology_files
 from kg.batch.services.replies import fetch_xml, text_of
 from kg.ontology.support.errors import UnreadablePaperError
 

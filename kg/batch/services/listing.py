@@ -1,8 +1,8 @@
 """From a volume or a venue to its papers."""
 
+from kg.batch.addresses import Collection
 from kg.batch.downloads import Downloader
 from kg.batch.inputs import Input
-from kg.batch.services.addresses import Collection
 from kg.batch.services.anthology import volume_papers
 from kg.ontology.support.errors import UnreadablePaperError
 

@@ -9,9 +9,9 @@ from typing import Any
 import requests
 
 from kg.batch import downloads
+from kg.batch.addresses import openreview_apis
 from kg.batch.inputs import Input
 from kg.batch.references.reference import described
-from kg.batch.services.addresses import openreview_apis
 from kg.ontology.support.errors import UnreadablePaperError
 from kg.ontology.support.extras import needs_extra
 

@@ -27,7 +27,7 @@ def diff(
 ) -> None:
     """List the papers, results and leaderboards that were added, removed or changed."""
     from kg.api.diff import Difference
-    from kg.api.imports import open_version
+    from kg.api.graph import open_version
     from kg.ontology.registry import name_key
 
     with open_version(new) if new else open_graph(store, base_iri) as graph:

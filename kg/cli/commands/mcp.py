@@ -7,7 +7,6 @@ import typer
 
 from kg.cli.reviewing import PapersOption
 from kg.cli.store_options import DEFAULT_STORE, BaseIriOption, StoreOption, open_graph
-from kg.extract.settings import Settings
 from kg.ontology.support.extras import needs_extra
 from kg.web.options import Options
 
@@ -27,14 +26,11 @@ def mcp(
     """Serve the store to an assistant, read-only, by MCP on standard input and output."""
     with needs_extra("mcp", "`kg mcp`"):
         from kg.mcp.server import create_server
-    from kg.web.site import Site
+    from kg.api.browser import StoreBrowser
+    from kg.api.paper_files import PaperFiles
+    from kg.api.sparql.runner import QueryRunner
 
-    options = Options(
-        read_only=True, paper_folders=tuple(papers or ()), query_seconds=query_timeout
-    )
-    with (
-        open_graph(store, base_iri) as graph,
-        closing(Site(graph, options, Settings(), store)) as site,
-        suppress(KeyboardInterrupt),
-    ):
-        create_server(site).run()
+    with open_graph(store, base_iri) as graph:
+        files, queries = PaperFiles(graph, papers or ()), QueryRunner(graph, store, query_timeout)
+        with closing(StoreBrowser(graph, files, queries)) as browser, suppress(KeyboardInterrupt):
+            create_server(browser).run()

@@ -32,7 +32,7 @@ def validate(
     base_iri: BaseIriOption = None,
 ) -> None:
     """Check the graph against the SHACL shapes. Exit status 1 if it breaks one."""
-    from kg.api.imports import open_version
+    from kg.api.graph import open_version
     from kg.loaders.stores.reading import GraphReader
     from kg.ontology.rdf.validation import Violation, violations
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from kg.ontology.rdf.terms import digest
 from kg.ontology.records import Paper
 from kg.ontology.records.identity import first_surname, words
-from kg.views.tables.latex_text import latex_text
+from kg.views.files.latex_text import latex_text
 
 _FILLERS = frozenset({"a", "an", "the", "on", "of", "to", "towards", "in", "is", "are"})
 

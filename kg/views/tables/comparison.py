@@ -19,8 +19,8 @@ from kg.queries.comparisons import Cell, Column, Comparison, Group, Row
 from kg.queries.entrants import setting_label
 from kg.queries.index.rows import short_id
 from kg.views.files.bibtex import bibtex, citation_keys, short_citation
+from kg.views.files.latex_text import latex_text
 from kg.views.tables.latex_tables import Text, fitted
-from kg.views.tables.latex_text import latex_text
 from kg.views.tables.ranking import score_text
 from kg.views.tables.rows import cell_text, write_rows
 

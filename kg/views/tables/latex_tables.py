@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from kg.views.tables.latex_text import latex_text, width
+from kg.views.files.latex_text import latex_text, width
 
 PAGE_WIDTH = 38.0
 """In em of \\footnotesize, which the standard classes hold at every font size."""

@@ -13,8 +13,8 @@ from kg.ontology.records import json_number
 from kg.ontology.records.conditions import conditions_text
 from kg.ontology.support.delimited import guarded
 from kg.ontology.support.markdown import markdown_text
+from kg.views.files.latex_text import latex_text
 from kg.views.tables.latex_tables import Text, fitted
-from kg.views.tables.latex_text import latex_text
 
 UNWRAPPED_WIDTH = 100_000
 

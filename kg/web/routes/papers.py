@@ -13,8 +13,7 @@ from kg.ontology.rdf.to_rdf import paper_url
 from kg.ontology.records import Box, Leaderboard, Paper, Result
 from kg.ontology.support.errors import UsageError
 from kg.queries.index.rows import short_id
-from kg.review.edits import typed_fields
-from kg.review.table_queue import coverage
+from kg.review.desk import typed_fields
 from kg.web.json_answer import json_answer
 from kg.web.rendering import page
 from kg.web.site import CurrentSite, Site
@@ -136,7 +135,7 @@ def paper_page(request: Request, site: Site, iri: str) -> Response:
         url=paper_url(found.paper),
         has_pdf=site.files.pdf(found.record) is not None,
         tables=sorted(tables.items(), key=lambda item: item[0][1] or float("inf")),
-        coverage=site.read(lambda index: coverage(index, found.iri)),
+        coverage=site.review.coverage(found),
         unscored=[board for board in found.record.leaderboards if board.leaderboard not in scored],
     )
 

@@ -2,25 +2,36 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from kg.api.search import SearchQuery
 from kg.ontology.corrections import Action, Correction
-from kg.ontology.records import Direction, LinkKind, Result, TableKind
-from kg.ontology.registry.placement import UNSPECIFIED
+from kg.ontology.records import Result
 from kg.ontology.support.errors import UsageError
 from kg.queries.index.papers import titles
-from kg.review.cells import typed_cell
-from kg.review.edits import FIELDS, PAPER_FIELDS
-from kg.review.queue import Queue, review_queue, undecided_boards
-from kg.review.sheets import LINE_FIELDS
-from kg.review.table_edits import TableRequest
+from kg.review.desk import (
+    Queue,
+    TableRequest,
+)
+from kg.web.decisions import (
+    Addition,
+    Amendment,
+    AnyDecision,
+    Description,
+    Judgement,
+    Merger,
+    ModelMerger,
+    ModelSplit,
+    Orientation,
+    OutsideLink,
+    TableDecision,
+    TaskChoice,
+)
 from kg.web.json_answer import json_answer
 from kg.web.rendering import Paging, page, parameters
-from kg.web.routes.tables import number_at, numbers_of
 from kg.web.site import CurrentSite, Site
 
 router = APIRouter(tags=["Review"])
@@ -34,118 +45,6 @@ class QueueQuery(BaseModel):
     leaderboard: str | None = Field(None, description="Only this leaderboard's, by its IRI.")
     all: bool = Field(False, description="Also the results that stand in no ranking.")
     limit: int = Field(ROWS_ON_A_PAGE, ge=1)
-
-
-class Decision(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
-
-    by: str | None = Field(None, description="By default, the server's --reviewer.")
-    note: str | None = None
-
-
-class Judgement(Decision):
-    action: Literal["accept", "reject"]
-    score: str
-    version: str | None = None
-
-
-class Amendment(Decision):
-    action: Literal["correct"]
-    score: str
-    fields: dict[str, str] = Field(description=f"Of {', '.join(FIELDS)}. Empty text clears one.")
-    whole_table: bool = Field(
-        False, description="Also move its table's results on that leaderboard."
-    )
-    version: str | None = None
-    table_version: str | None = Field(None, description="Of those other results.")
-
-
-class TableDecision(Decision):
-    action: Literal["table"]
-    paper: str
-    table: str
-    version: str | None = Field(None, description="From /api/paper/table.")
-    rows: list[str] = Field([], description="Headings or numbers. None stands for all.")
-    columns: list[str] = []
-    fields: dict[str, str] = Field({}, description=f"Of {', '.join(LINE_FIELDS)}, value, spread.")
-    include: bool = Field(False, description="Bring in the numbers that gave no results.")
-    reject: bool = False
-    accept: bool = False
-    turn: bool = False
-    kind: TableKind | None = None
-
-
-class Addition(Decision):
-    action: Literal["add"]
-    paper: str
-    cell: str | None = Field(None, description="From /api/paper/cells; or give page and printed.")
-    page: int | None = Field(None, ge=1, le=100_000)
-    table: str | None = None
-    printed: str | None = None
-    fields: dict[str, str] = Field(description="At least task, dataset and metric.")
-
-
-class Description(Decision):
-    action: Literal["describe"]
-    paper: str
-    fields: dict[str, str] = Field(description=f"Of {', '.join(PAPER_FIELDS)}.")
-    version: str | None = Field(None, description="From /api/paper.")
-
-
-class TaskChoice(Decision):
-    action: Literal["task"]
-    dataset: str
-    task: str
-    instead_of: str = UNSPECIFIED
-
-
-class OutsideLink(Decision):
-    action: Literal["link"]
-    kind: LinkKind
-    name: str
-    iri: str
-
-
-class Merger(Decision):
-    action: Literal["merge"]
-    leaderboard: str
-    fields: dict[str, str] = Field(description="The task, dataset and metric to merge it into.")
-    new: bool = Field(False, description="Allow a name that is not known.")
-
-
-class Orientation(Decision):
-    action: Literal["direction"]
-    direction: Direction
-    leaderboard: str | None = None
-    metric: str | None = Field(None, description="In place of a leaderboard: all that have it.")
-
-
-class ModelMerger(Decision):
-    action: Literal["merge-models"]
-    model: str
-    name: str = Field(description="The model to merge it into.")
-
-
-class ModelSplit(Decision):
-    action: Literal["split-model"]
-    model: str
-    paper: str
-    name: str = Field(description="What this paper's model is called from now on.")
-
-
-AnyDecision = (
-    Judgement
-    | Amendment
-    | Addition
-    | Description
-    | Merger
-    | Orientation
-    | ModelMerger
-    | ModelSplit
-    | TableDecision
-    | TaskChoice
-    | OutsideLink
-)
 
 
 @dataclass(frozen=True)
@@ -172,12 +71,7 @@ class Suggestion:
 
 
 def _queue(site: Site, query: QueueQuery) -> Queue:
-    paper = site.paper(query.paper).iri if query.paper else None
-    board = site.board(query.leaderboard).iri if query.leaderboard else None
-    only = {"paper": paper, "board": board}
-    return site.read(
-        lambda index: review_queue(index, **only, unranked=query.all, limit=query.limit)
-    )
+    return site.review.queue(query.paper, query.leaderboard, unranked=query.all, limit=query.limit)
 
 
 @router.get("/api/queue", response_model=Queue)
@@ -199,7 +93,7 @@ def correct(
     site: CurrentSite, decision: Annotated[AnyDecision, Body(discriminator="action")]
 ) -> CorrectionAnswer:
     """Makes a correction of a result, a table, a paper, a leaderboard or a model."""
-    reviewer = site.reviewing(decision.by, decision.note)
+    reviewer = site.review.reviewer(decision.by, decision.note)
     match decision:
         case Judgement(action="accept"):
             made = reviewer.accept(decision.score, decision.version)
@@ -243,18 +137,18 @@ def correct(
 
 
 def _cell(site: Site, addition: Addition) -> Result:
+    paper, desk = site.paper(addition.paper), site.review
     if addition.cell:
-        return number_at(numbers_of(site, site.paper(addition.paper)), addition.cell).result
+        return desk.number_at(desk.numbers(paper), addition.cell).result
     if not (addition.page and addition.printed):
         raise UsageError("give a cell, or a page and the printed number")
-    site.files.check_page(site.paper(addition.paper).record, addition.page)
-    return typed_cell(addition.printed, addition.page, addition.table)
+    return desk.typed_cell(paper, addition.printed, addition.page, addition.table)
 
 
 @router.delete("/api/corrections/{id}")
 def undo(site: CurrentSite, id: str) -> CorrectionAnswer:
     """Takes a correction back."""
-    return CorrectionAnswer.of(site.reviewing(None).undo(id))
+    return CorrectionAnswer.of(site.review.reviewer().undo(id))
 
 
 @router.get("/api/names")
@@ -264,7 +158,7 @@ def leaderboard_names(
     """Leaderboards of the store and of the catalogue whose names hold these words."""
     hits = site.search(SearchQuery(q=q, kind="leaderboard", size=MAX_SUGGESTIONS)).hits
     stored = {(h.about, h.name, h.metric or ""): h.new for h in hits}
-    listed = [(e.task, e.dataset, e.metric) for e in site.boards.search(q)[:MAX_SUGGESTIONS]]
+    listed = [(e.task, e.dataset, e.metric) for e in site.review.boards.search(q)[:MAX_SUGGESTIONS]]
     names = dict.fromkeys([*(name for name, new in stored.items() if not new), *listed, *stored])
     return [Suggestion(*name, in_store=name in stored) for name in names]
 
@@ -279,7 +173,7 @@ def queue_page(request: Request, site: CurrentSite) -> Response:
 
 @router.get("/review/leaderboards", include_in_schema=False)
 def undecided_page(request: Request, site: CurrentSite) -> Response:
-    found = site.read(undecided_boards)
+    found = site.review.undecided_boards()
     paging = Paging(parameters(request, SearchQuery).page, ROWS_ON_A_PAGE, len(found))
     return page(request, "undecided.html", boards=paging.of(found), paging=paging)
 

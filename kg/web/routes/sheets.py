@@ -7,14 +7,14 @@ from fastapi.responses import RedirectResponse
 
 from kg.api.pictures import table_cuttings
 from kg.api.search import SearchQuery
-from kg.review.sheet_view import SheetView, sheet_view
-from kg.review.sheets import Sheet, read_sheet, sheets_called
-from kg.review.suggestions import Offers
-from kg.review.table_queue import TableQueue, coverage, table_queue
+from kg.review.desk import (
+    SheetView,
+    TableQueue,
+)
 from kg.web.json_answer import json_answer
 from kg.web.rendering import Links, Paging, page, parameters
 from kg.web.routes.papers import PaperName
-from kg.web.site import CurrentSite, Site
+from kg.web.site import CurrentSite
 
 router = APIRouter(tags=["Review"])
 
@@ -24,24 +24,10 @@ TableName = Annotated[str, Query(max_length=300, description='Such as 2 or "Tabl
 Text = Annotated[str, Query(max_length=300)]
 
 
-def _sheet(site: Site, paper: str, table: str) -> Sheet:
-    stored = site.paper(paper)
-    return read_sheet(stored, site.files.source(stored.record)[1], table)
-
-
-def _offers(site: Site) -> Offers:
-    return Offers(site.graph.papers.corrections())
-
-
-def _queue(site: Site, paper: str | None, limit: int | None = None) -> TableQueue:
-    only = site.paper(paper).iri if paper else None
-    return site.read(lambda index: table_queue(index, only, limit))
-
-
 @router.get("/api/paper/table", response_model=SheetView)
 def table(site: CurrentSite, id: PaperName, table: TableName) -> Response:
     """What each row, column and number of a table is taken for."""
-    return json_answer(sheet_view(_sheet(site, id, table), _offers(site)))
+    return json_answer(site.review.view(site.review.sheet(site.paper(id), table)))
 
 
 @router.get("/api/queue/tables", response_model=TableQueue)
@@ -51,18 +37,18 @@ def tables_to_check(
     limit: Annotated[int, Query(ge=1)] = ROWS_ON_A_PAGE,
 ) -> Response:
     """The tables that are not checked, first those that change most."""
-    return json_answer(_queue(site, paper, limit))
+    return json_answer(site.review.table_queue(paper, limit))
 
 
 @router.get("/api/completions")
 def completions(site: CurrentSite, field: Text, q: Text = "", dataset: Text = "") -> list[str]:
     """Names for a dataset, subset, metric, protocol or task, from the registry and corrections."""
-    return _offers(site).completions(site.index.registry, field, q, dataset)
+    return site.review.completions(field, q, dataset)
 
 
 @router.get("/review/tables", include_in_schema=False)
 def queue_page(request: Request, site: CurrentSite, paper: str | None = None) -> Response:
-    found = _queue(site, paper).tables
+    found = site.review.table_queue(paper).tables
     paging = Paging(parameters(request, SearchQuery).page, ROWS_ON_A_PAGE, len(found))
     return page(request, "table_queue.html", tables=paging.of(found), paging=paging)
 
@@ -71,14 +57,12 @@ def queue_page(request: Request, site: CurrentSite, paper: str | None = None) ->
 def editor_page(
     request: Request, site: CurrentSite, paper: PaperName, table: TableName
 ) -> Response:
-    stored = site.paper(paper)
-    called = sheets_called(stored, site.files.source(stored.record)[1], table)
-    sheet = called[0] if called else _sheet(site, paper, table)
+    called = site.review.sheets(site.paper(paper), table)
     if len(called) > 1:
         key = min(called, key=lambda each: each.reading.checked).key
         return RedirectResponse(Links(request).here(table=key))
-    view = sheet_view(sheet, _offers(site))
-    tables = site.read(lambda index: coverage(index, sheet.paper.iri))
+    [sheet] = called
+    view, tables = site.review.view(sheet), site.review.coverage(sheet.paper)
     labels = [each.table for each in tables]
     after = labels.index(sheet.table.label) + 1 if sheet.table.label in labels else 0
     later = (t for t in (*tables[after:], *tables[: max(after - 1, 0)]) if not t.checked)

@@ -7,16 +7,15 @@ from itertools import groupby
 from fastapi import APIRouter, Request, Response
 
 from kg.api.pictures import Cutting, table_cuttings
-from kg.api.scores import NotFoundError, StoredPaper
+from kg.api.scores import NotFoundError
 from kg.extract.document import Table
 from kg.ontology.records import Evidence
-from kg.review.cells import Number, numbers, suggested
-from kg.review.edits import typed_fields
+from kg.review.desk import Number
 from kg.views.paper_tables.slots import slots_of
 from kg.web.json_answer import json_answer
 from kg.web.rendering import page
 from kg.web.routes.papers import PaperName
-from kg.web.site import CurrentSite, Site
+from kg.web.site import CurrentSite
 
 router = APIRouter()
 
@@ -31,20 +30,10 @@ class CellAnswer:
     scores: list[str]
 
 
-def numbers_of(site: Site, paper: StoredPaper) -> list[Number]:
-    return list(numbers(site.files.source(paper.record)[1], paper))
-
-
-def number_at(found: list[Number], key: str) -> Number:
-    if (number := next((number for number in found if number.key == key), None)) is None:
-        raise NotFoundError(f'the paper\'s tables have no number at "{key}"')
-    return number
-
-
 @router.get("/api/paper/cells", tags=["Review"], response_model=list[CellAnswer])
 def cells(site: CurrentSite, id: PaperName) -> Response:
     """Every number in the paper's tables, with the results that it holds."""
-    found = ((n.key, n.result, n.scores) for n in numbers_of(site, site.paper(id)))
+    found = ((n.key, n.result, n.scores) for n in site.review.numbers(site.paper(id)))
     return json_answer(
         [
             CellAnswer(k, r.printed, r.value, r.evidence, [s.iri for s in held])
@@ -59,14 +48,14 @@ def tables_page(request: Request, site: CurrentSite, id: str, cell: str | None =
     if cell == "typed":
         return page(request, "add.html", stored=paper, number=None, fields={"role": "own"})
     try:
-        found, trouble = numbers_of(site, paper), None
+        found, trouble = site.review.numbers(paper), None
     except NotFoundError as error:
         found, trouble = [], str(error)
     if cell is not None:
-        number = number_at(found, cell)
+        number = site.review.number_at(found, cell)
         if number.rejection:
             return page(request, "rejected.html", rejection=number.rejection)
-        fields = typed_fields(suggested(number, found))
+        fields = site.review.suggested_fields(number, found)
         return page(request, "add.html", stored=paper, number=number, fields=fields)
     groups = (list(group) for _, group in groupby(found, key=lambda n: n.key.partition(".")[0]))
     tables = [

@@ -5,6 +5,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from kg.api.cache_folder import last_place
 from kg.api.graph import open_store
 from kg.batch import Batch, Limits, Status, cache, supervision
 from kg.batch.content import content_digest
@@ -159,5 +160,5 @@ def test_long_unused_entries_are_swept(model):
 def test_a_papers_file_can_be_found_again(batch, graph):
     path = paper(Path("a.tex"))
     batch.build(path, graph)
-    assert cache.last_place(content_digest(path)) == path.absolute()
-    assert cache.last_place("../a.tex") is None
+    assert last_place(content_digest(path)) == path.absolute()
+    assert last_place("../a.tex") is None

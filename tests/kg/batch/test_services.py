@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from kg.batch import downloads
+from kg.batch.addresses import find_collection
 from kg.batch.services import anthology, arxiv
-from kg.batch.services.addresses import find_collection
 from kg.batch.services.listing import papers_of
 from kg.ontology.support.errors import UnreadablePaperError
 from tests.kg.batch.services import FAULTS, NAMES, VENUE

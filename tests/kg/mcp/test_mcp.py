@@ -9,12 +9,12 @@ import anyio
 import pytest
 from mcp import Client, StdioServerParameters
 
+from kg.api.browser import StoreBrowser
+from kg.api.paper_files import PaperFiles
+from kg.api.sparql.runner import QueryRunner
 from kg.cli.main import main
-from kg.extract.settings import Settings
 from kg.mcp.answers import MAX_ANSWER_CHARACTERS
 from kg.mcp.server import create_server
-from kg.web.options import Options
-from kg.web.site import Site
 from tests.kg.reviewing import lantern
 from tests.made_up import library, pruning_papers, quads, record, result, store_of
 
@@ -41,7 +41,8 @@ def call(graph):
         assert len(text) <= MAX_ANSWER_CHARACTERS
         return text if reply.is_error else json.loads(text)
 
-    with closing(Site(graph, Options(read_only=True), Settings(), graph.store.location)) as site:
+    queries = QueryRunner(graph, graph.store.location, 30)
+    with closing(StoreBrowser(graph, PaperFiles(graph), queries)) as site:
         server = create_server(site)
         yield lambda tool, **arguments: anyio.run(ask, tool, arguments)
 

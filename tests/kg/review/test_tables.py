@@ -22,7 +22,7 @@ from kg.ontology.support.errors import UsageError
 from kg.review.corpus import write_corpus
 from kg.review.reviewer import Reviewer
 from kg.review.sheets import read_sheet
-from kg.review.suggestions import Offers
+from kg.review.suggestions import Suggestions
 from kg.review.table_edits import TableRequest
 from kg.review.table_queue import coverage, table_queue
 from tests.kg.reviewing import LANTERN, lantern, misread_lantern, ranked, score_of
@@ -169,7 +169,7 @@ def test_a_table_that_changed_since_it_was_shown_is_not_edited(desk):
 
 def test_runners_up_and_corrected_names_are_offered(desk):
     def offered(sheet):
-        offers = Offers(desk.graph.papers.corrections()).on(sheet, sheet.columns[3])
+        offers = Suggestions(desk.graph.papers.corrections()).on(sheet, sheet.columns[3])
         return [(offer.field, offer.value, offer.why) for offer in offers]
 
     assert offered(desk.sheet()) == [("metric", "F1", "runner-up")]
@@ -177,7 +177,7 @@ def test_runners_up_and_corrected_names_are_offered(desk):
     desk.edit(columns=["4"], fields={"metric": "Token F1"})
     later = replace(unmended, paper=replace(unmended.paper, iri="another paper"))
     assert offered(later)[0] == ("metric", "Token F1", "corrected before")
-    complete = Offers(desk.graph.papers.corrections()).completions
+    complete = Suggestions(desk.graph.papers.corrections()).completions
     assert complete(desk.graph.index.registry, "metric", "token", "")[0] == "Token F1"
     assert complete(desk.graph.index.registry, "dataset", "ms coco", "")[0] == "COCO"
 

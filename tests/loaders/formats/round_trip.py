@@ -10,8 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from kg.api.graph import open_store
-from kg.api.imports import open_version
+from kg.api.graph import open_store, open_version
 
 FORMATS = ("nquads", "jsonld", "rdfxml", "trig", "ntriples", "turtle")
 

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from kg.api.graph import open_store
 from kg.loaders.formats.names import RDF_NAMES
 from kg.ontology.rdf.namespaces import DCTERMS, KG, PROV, VOID
+from kg.ontology.records import PaperRecord
 from kg.ontology.support.errors import KgError
 from kg.review.reviewer import Reviewer
 from tests.made_up import QUICK, library, quads, record, result, store_of
@@ -123,8 +124,9 @@ def test_a_store_and_a_record_give_rdflib_their_graphs():
             (name, *triple) for *triple, name in dataset.quads() if triple[1] != PROV.endedAtTime
         }
 
-    record = library()[0]
-    graph = store_of(record)
+    graph = store_of(library()[0])
+    [record] = graph.records(corrected=False)
+    assert record == PaperRecord(**vars(record))
     assert held(graph.to_rdflib()) == quads(graph)
     assert held(record.to_rdflib()) == {q for q in quads(graph) if q[0] != graph.iris.about_graph}
     assert len(record.to_rdflib().query("SELECT * { ?s a kg:Score }")) == len(record.results)

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
-from kg.extract.readers.ocr.marking import marked
+from kg.extract.interpretation.results.ocr import marked
 from kg.extract.readers.pdf import read_pdf
 from kg.extract.settings import Settings
 from kg.ontology.records import Evidence

@@ -8,9 +8,9 @@ from itertools import groupby
 
 import numpy as np
 
-from kg.extract.readers.ocr.ink import Ink, Mark, window
-from kg.extract.readers.ocr.phrases import Phrase
 from kg.extract.readers.pdf.geometry import Rect, enclose
+from kg.extract.readers.pdf.ocr.ink import Ink, Mark, window
+from kg.extract.readers.pdf.ocr.phrases import Phrase
 
 SIGNS = ("±", "↑", "↓", "†")
 _SHORT_PHRASE = 24

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from kg.extract.readers.ocr.engine import ReadWord, read_strips
-from kg.extract.readers.ocr.ink import POINT, Ink, find_ink
-from kg.extract.readers.ocr.lookalikes import Word, outvote
-from kg.extract.readers.ocr.order import Text, in_order
-from kg.extract.readers.ocr.phrases import MARGIN, Phrase, find_phrases, strip_of, stroke_width
-from kg.extract.readers.ocr.pieces import pieces_of
 from kg.extract.readers.pdf.drawing import Drawing, Glyph
 from kg.extract.readers.pdf.geometry import Rect, enclose
+from kg.extract.readers.pdf.ocr.engine import ReadWord, read_strips
+from kg.extract.readers.pdf.ocr.ink import POINT, Ink, find_ink
+from kg.extract.readers.pdf.ocr.lookalikes import Word, outvote
+from kg.extract.readers.pdf.ocr.order import Text, in_order
+from kg.extract.readers.pdf.ocr.phrases import MARGIN, Phrase, find_phrases, strip_of, stroke_width
+from kg.extract.readers.pdf.ocr.pieces import pieces_of
 
 _STRIP_RISE = 26
 """The height of a capital, in pixels, at which the engine reads best."""

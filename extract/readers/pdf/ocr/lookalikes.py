@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from kg.extract.readers.ocr.ink import Ink, Mark, window
-from kg.extract.readers.ocr.phrases import Phrase
-from kg.extract.readers.ocr.pieces import letters_of
 from kg.extract.readers.pdf.geometry import Rect, enclose
+from kg.extract.readers.pdf.ocr.ink import Ink, Mark, window
+from kg.extract.readers.pdf.ocr.phrases import Phrase
+from kg.extract.readers.pdf.ocr.pieces import letters_of
 
 _SHAPE = (12, 16)
 _ALIKE = 0.93

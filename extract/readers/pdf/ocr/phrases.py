@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageOps
 from scipy import ndimage
 
-from kg.extract.readers.ocr.ink import POINT, Ink, Mark, window
 from kg.extract.readers.pdf.geometry import Rect, enclose
+from kg.extract.readers.pdf.ocr.ink import POINT, Ink, Mark, window
 
 MARGIN = 12
 _SMALLEST_LETTER = 2.2 * POINT

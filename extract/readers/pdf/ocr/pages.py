@@ -6,11 +6,11 @@ from PIL import Image
 from pypdfium2 import PdfiumError
 
 from kg.extract.document import Table
-from kg.extract.readers.ocr.ink import POINT, in_grey, skew_of
-from kg.extract.readers.ocr.recognition import recognize
 from kg.extract.readers.pdf import source
 from kg.extract.readers.pdf.drawing import Drawing
 from kg.extract.readers.pdf.geometry import Rect
+from kg.extract.readers.pdf.ocr.ink import POINT, in_grey, skew_of
+from kg.extract.readers.pdf.ocr.recognition import recognize
 from kg.extract.readers.pdf.text import TextLine
 from kg.extract.readers.pdf.words import read_lines
 from kg.ontology.records import Box
