@@ -67,11 +67,13 @@ def export(
     if (title or license or creators) and format != "void":
         raise UsageError("a title, licence or creator goes into --format void alone")
     if vocabulary == "kg" and (folder := _hub_folder(destination, format)):
-        with graph.store.hold():
+        with graph.moment():
             _write_repositories(graph.records(), folder)
         return
     graph.read(lambda index: None)  # It repairs what a write that broke off has left.
-    with graph.store.hold(), binary_output(destination, compress=compress) as output:
+    is_from_graph = vocabulary == "kg" and format in (*RDF_FORMATS, "void")
+    moment = graph.store.hold() if is_from_graph else graph.moment()
+    with moment, binary_output(destination, compress=compress) as output:
         if vocabulary == "orkg":
             from kg.loaders.orkg.rdf import write_orkg
 

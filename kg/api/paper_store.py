@@ -1,7 +1,7 @@
 """Papers into a store and out of it. Exports, imports and differences need no more than this."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Self, TypeVar
 
 from rdflib import URIRef
@@ -55,6 +55,13 @@ class PaperStore:
         self._keeper.refresh()
         index = self.index
         return index.recovering(lambda: read(index))
+
+    @contextmanager
+    def moment(self) -> Iterator[None]:
+        """All that is read from the index inside is of one state, whatever is written meanwhile."""
+        self._keeper.refresh()
+        with self.index.moment():
+            yield
 
     def migrate(self) -> None:
         """From format 1. A server that takes no writes is read as it is."""

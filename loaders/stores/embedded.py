@@ -1,7 +1,7 @@
 """The embedded store: Oxigraph in a folder, or in memory.
 
-Oxigraph lets one process write, and nobody read meanwhile. So processes take turns: each opens
-the database when it needs it, and closes it between two calls as soon as another is waiting.
+Oxigraph lets one process write, and nobody read meanwhile. So readers open snapshots, and writers
+take turns: each closes the database between two calls as soon as another is waiting.
 """
 
 import os
@@ -11,21 +11,23 @@ import shutil
 import tempfile
 import threading
 import weakref
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from io import BytesIO
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pyoxigraph
 from rdflib import URIRef
 
 from kg.loaders.stores.folder_lock import FolderLock, has_writer
-from kg.loaders.stores.updates import update_operations
+from kg.loaders.stores.snapshots import Snapshot, copy_database, log_bytes, remove_abandoned
+from kg.loaders.stores.updates import as_nquads, update_operations
 from kg.ontology.rdf.store import Answer, Change, Patch, Replace
-from kg.ontology.rdf.terms import Triple, from_oxigraph, nquads, triple_from_oxigraph
+from kg.ontology.rdf.terms import Triple, from_oxigraph, triple_from_oxigraph
 from kg.ontology.support.errors import KgError, UsageError
+
+T = TypeVar("T")
 
 INDEX_FILE = "index.sqlite"
 PATIENCE_SECONDS = 30.0
@@ -36,6 +38,8 @@ MAX_UNFLUSHED_CHARACTERS = 100_000_000
 """Of updates. Until a flush, the database keeps all that they wrote in memory and in its log."""
 MIN_BULK_TRIPLES = 150_000
 """Fewer go through the log."""
+SHORT_LOG_BYTES = 2_000_000
+"""A longer log is worth getting rid of, as each snapshot copies and replays it."""
 READ_ONLY = "the store is read-only; get write access to all of its folder, or work on a copy"
 
 _OXIGRAPHS_ERRORS = (OSError, RuntimeError, FileNotFoundError, PermissionError)
@@ -47,7 +51,11 @@ class State(NamedTuple):
     epoch: str
     """Changes when another program has opened the database for writing."""
     write: str
-    """Changes before each write of ours."""
+    """Changes before and after each write of ours."""
+
+
+class _Held(threading.local):
+    snapshot: Snapshot | None = None
 
 
 class EmbeddedStore:
@@ -64,7 +72,9 @@ class EmbeddedStore:
         self._unflushed = 0
         self._closed = threading.Event()
         self._database = None if folder else pyoxigraph.Store()
-        self._writable = folder is None
+        """Open for writing."""
+        self._snapshot: Snapshot | None = None
+        self._held = _Held()
         self._lock = None
         self.home = self.folder
         """Where the database is opened: the folder or, if that is read-only, a copy of it."""
@@ -80,53 +90,56 @@ class EmbeddedStore:
             threading.Thread(target=_watch, args=watch, daemon=True).start()
 
     def query(self, sparql: str) -> Answer:
-        with self.hold():
-            try:
-                return _answer(self._open().query(sparql, use_default_graph_as_union=True))
-            except SyntaxError as error:
-                problem = str(error).partition(": expected")[0]
+        try:
+            return self._read(lambda db: _answer(db.query(sparql, use_default_graph_as_union=True)))
+        except SyntaxError as error:
+            problem = str(error).partition(": expected")[0]
         raise UsageError(f"the query is not valid SPARQL: {problem}")
 
     def triples(self, graph: URIRef, subjects: Collection[URIRef] | None = None) -> list[Triple]:
         name = pyoxigraph.NamedNode(graph)
         nodes = [None] if subjects is None else [pyoxigraph.NamedNode(s) for s in subjects]
-        with self.hold():
-            return [
-                triple_from_oxigraph(quad)
-                for node in nodes
-                for quad in self._open().quads_for_pattern(node, None, None, name)
-            ]
+
+        def read(database: pyoxigraph.Store) -> list[Triple]:
+            quads = (
+                q for node in nodes for q in database.quads_for_pattern(node, None, None, name)
+            )
+            return list(map(triple_from_oxigraph, quads))
+
+        return self._read(read)
 
     def dump(self, graph: URIRef) -> bytes:
         name, format = pyoxigraph.NamedNode(graph), pyoxigraph.RdfFormat.N_TRIPLES
-        with self.hold():
-            return self._open().dump(format=format, from_graph=name) or b""
+        text = self._read(lambda database: database.dump(format=format, from_graph=name)) or b""
+        if self._held.snapshot:
+            with self._explained():
+                self._held.snapshot.note_dumped(len(text))
+        return text
 
     def graphs(self, prefix: str) -> list[URIRef]:
-        with self.hold():
-            names = sorted(graph.value for graph in self._open().named_graphs())
+        names = self._read(lambda database: sorted(g.value for g in database.named_graphs()))
         return [URIRef(name) for name in names if name.startswith(prefix)]
 
     def write(self, changes: Sequence[Change]) -> None:
         if not any(isinstance(c, Replace) or c.remove or c.add for c in changes):
             return
-        with self.hold(write=True):
-            self._note_write()
-            database, changes = self._open(), list(self._without_idle_drops(changes))
+        with self._changing():
+            changes = list(self._without_idle_drops(changes))
             additions: list[Any] = list(takewhile(_only_adds, changes))
             if sum(len(patch.add) for patch in additions) >= MIN_BULK_TRIPLES:
-                database.bulk_load(_nquads(additions), pyoxigraph.RdfFormat.N_QUADS, lenient=True)
+                self._open().bulk_load(
+                    as_nquads(additions), pyoxigraph.RdfFormat.N_QUADS, lenient=True
+                )
                 changes, additions = changes[len(additions) :], []
             # Either way is one transaction, but N-Quads parse in far less time and memory.
             if len(additions) == len(changes):
-                self._unflushed += (lines := _nquads(additions)).getbuffer().nbytes
-                database.load(lines, pyoxigraph.RdfFormat.N_QUADS)
+                self._unflushed += len(lines := as_nquads(additions).read())
+                self._open().load(lines, pyoxigraph.RdfFormat.N_QUADS)
             elif update := ";\n".join(step for c in changes for step in update_operations(c)):
                 self._unflushed += len(update)
-                database.update(update)
+                self._open().update(update)
             if self._unflushed > MAX_UNFLUSHED_CHARACTERS:
-                self._unflushed = 0
-                database.flush()
+                self._flush()
 
     def _without_idle_drops(self, changes: Sequence[Change]) -> Iterator[Change]:
         """One DROP makes Oxigraph look up every triple of the update, which fills its caches and
@@ -144,8 +157,7 @@ class EmbeddedStore:
 
     def load(self, quads: Iterable[pyoxigraph.Quad]) -> None:
         """Fast, but not all or nothing: for a scratch store."""
-        with self.hold(write=True):
-            self._note_write()
+        with self._changing():
             self._open().bulk_extend(quads)
 
     @property
@@ -169,42 +181,36 @@ class EmbeddedStore:
 
     def snapshot(self, target: Path) -> None:
         """Makes a new folder with a copy that `pyoxigraph.Store.read_only` opens."""
-        with self.hold():
-            if self.folder is None:
+        if self.home is None:
+            with self.hold():
                 copy = pyoxigraph.Store(str(target))
                 copy.bulk_extend(self._open())
                 copy.flush()
-            elif self._writable:
-                self._open().backup(str(target))
-            else:
-                assert self.home
-                shutil.copytree(self.home / "db", target, copy_function=_link_or_copy)
+        else:
+            with self._explained():
+                self._prepare_for_copy()
+                copy_database(self.home / "db", target)
 
     @contextmanager
     def hold(self, *, write: bool = False) -> Iterator[None]:
-        with self._mutex:
-            if self._closed.is_set():
-                raise KgError(f"{self.location}: the store has been closed")
-            self._depth += 1
-            writer = self._writer
-            try:
-                if self._database is None or (write and not self._writable):
-                    self._take_turn(write)
-                self._writer = threading.get_ident() if write else writer
+        if write or self.home is None:
+            with self._turn(write):
                 yield
-            except (OSError, RuntimeError) as error:
-                # Oxigraph's own errors carry no errno, unlike those of the caller's files.
-                if getattr(error, "errno", None) or type(error) not in _OXIGRAPHS_ERRORS:
-                    raise
-                raise KgError(f"{self.location}: {_explain(error)}") from None
+        elif self._held.snapshot or self._writer == threading.get_ident():
+            yield
+        else:
+            with self._explained():
+                self._held.snapshot = self._latest_snapshot()
+            try:
+                yield
             finally:
-                self._depth, self._writer = self._depth - 1, writer
-                self._make_way()
+                self._held.snapshot = None
 
     def close(self) -> None:
         with self._mutex:
             if not self._closed.is_set():
                 self._closed.set()
+                self._snapshot = None
                 self._end_turn()
                 if self._lock:
                     self._lock.close()
@@ -216,21 +222,105 @@ class EmbeddedStore:
         assert self._database is not None
         return self._database
 
-    def _take_turn(self, write: bool) -> None:
-        assert self.home and self._lock
-        self._end_turn()
-        # A store whose creation was cut short has yet to be finished, which takes a writer.
-        write = write or not (self.home / "ready").exists()
-        self._wait_for(self._lock, exclusive=write)
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        if self._closed.is_set():
+            raise KgError(f"{self.location}: the store has been closed")
         try:
-            state = self.state()
-            opener = pyoxigraph.Store if write else pyoxigraph.Store.read_only
-            self._database, self._writable = opener(str(self.home / "db")), write
+            yield
+        except (OSError, RuntimeError) as error:
+            # Oxigraph's own errors carry no errno, unlike those of the caller's files.
+            if getattr(error, "errno", None) or type(error) not in _OXIGRAPHS_ERRORS:
+                raise
+            raise KgError(f"{self.location}: {_explain(error)}") from None
+
+    @contextmanager
+    def _turn(self, write: bool) -> Iterator[None]:
+        with self._mutex, self._explained():
+            self._depth += 1
+            writer = self._writer
+            try:
+                if self._database is None:
+                    self._take_turn()
+                self._writer = threading.get_ident() if write else writer
+                yield
+            finally:
+                self._depth, self._writer = self._depth - 1, writer
+                self._make_way()
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._turn(write=True):
+            self._note_write()
+            yield
+            self._note_write()  # A snapshot from between the two notes may lack the change.
+
+    @contextmanager
+    def _if_idle(self) -> Iterator[bool]:
+        """Whether this process has the database open, and this thread may use it at once."""
+        is_free = self._mutex.acquire(blocking=False)
+        try:
+            yield is_free and self._database is not None
+        finally:
+            if is_free:
+                self._mutex.release()
+
+    def _read(self, read: Callable[[pyoxigraph.Store], T]) -> T:
+        """A function, since the database closes only with the last reference to it."""
+        held = self._held.snapshot if self._writer != threading.get_ident() else None
+        if not held:
+            with self._if_idle() as is_idle:
+                if is_idle or self.home is None:
+                    with self._turn(write=False):
+                        return read(self._open())
+        with self._explained():
+            snapshot = held or self._latest_snapshot()
+            try:
+                return read(snapshot.database)
+            except OSError as error:
+                # Without hard links, a writer can take a snapshot's files away.
+                if "No such file" not in str(error) or snapshot.version == self.state():
+                    raise
+        raise KgError(f"{self.location}: the store changed while it was read; try again")
+
+    def _latest_snapshot(self) -> Snapshot:
+        assert self.home
+        snapshot, state = self._snapshot, self.state()
+        if snapshot is None or snapshot.version != state or state.epoch == "foreign":
+            self._prepare_for_copy()
+            snapshot = self._snapshot = Snapshot(self.home, self.state())
+        return snapshot
+
+    def _prepare_for_copy(self) -> None:
+        assert self.home
+        # A store whose creation was cut short has yet to be finished, which takes a writer.
+        if not (self.home / "ready").exists():
+            with self._turn(write=False):
+                pass
+        with self._if_idle() as is_idle:
+            if is_idle and self._unflushed > SHORT_LOG_BYTES:
+                self._flush()
+
+    def _flush(self) -> None:
+        self._unflushed = 0
+        self._open().flush()
+
+    def _take_turn(self) -> None:
+        assert self.home and self._lock
+        self._wait_for(self._lock, exclusive=True)
+        try:
+            remove_abandoned(self.home)
+            self._open_anew()
         except BaseException:
+            self._database = None
             self._lock.give_up()
             raise
-        if write:
-            self._note(state if state.epoch != "foreign" else State(secrets.token_hex(8), ""))
+
+    def _open_anew(self) -> None:
+        assert self.home
+        state, self._database = self.state(), None
+        self._database = pyoxigraph.Store(str(self.home / "db"))
+        self._note(state if state.epoch != "foreign" else State(secrets.token_hex(8), ""))
 
     def _wait_for(self, lock: FolderLock, *, exclusive: bool) -> None:
         if not lock.take(exclusive=exclusive, patience=self._patience):
@@ -257,19 +347,20 @@ class EmbeddedStore:
             self._wait_for(lock, exclusive=False)
             self._end_turn()
             shutil.rmtree(self.home / "db", ignore_errors=True)
-            shutil.copytree(self.folder / "db", self.home / "db", copy_function=_refer_or_copy)
-            (self.home / "db").chmod(0o700)
+            copy_database(self.folder / "db", self.home / "db")
             names = ("ready",) if self._copied else ("ready", INDEX_FILE, f"{INDEX_FILE}-wal")
             for name in (name for name in names if (self.folder / name).exists()):
                 shutil.copyfile(self.folder / name, self.home / name)
             self._copied = _opening(self.folder), _read_mark(self.folder)
 
     def _end_turn(self) -> None:
-        if self._database is not None and self._lock:
-            if self._writable:
-                # The log already holds everything; this only saves the next opener its replay.
-                with suppress(OSError):
-                    self._database.flush()
+        if self._database is not None and self.home and self._lock:
+            # The log already holds everything; this only saves the next opener its replay.
+            with suppress(OSError, RuntimeError):
+                self._flush()
+                # Spent logs are kept for reuse, hundreds of megabytes, until the next opening.
+                if not self.is_read_only and log_bytes(self.home / "db") > SHORT_LOG_BYTES:
+                    self._open_anew()
             self._database = None
             self._lock.give_up()
 
@@ -278,23 +369,23 @@ class EmbeddedStore:
         if idle and self._lock and self._lock.someone_waits():
             self._end_turn()
 
+    def _drop_stale_snapshot(self) -> None:
+        """Its links keep files on the disk that the database has done with."""
+        snapshot = self._snapshot
+        if snapshot and self.home and snapshot.version != _read_mark(self.home)[1]:
+            self._snapshot = None
+
 
 def _watch(reference: "weakref.ref[EmbeddedStore]", closed: threading.Event) -> None:
     while not closed.wait(WATCH_SECONDS) and (store := reference()):
         with store._mutex:
             store._make_way()
+            store._drop_stale_snapshot()
         del store
 
 
 def _only_adds(change: Change) -> bool:
     return isinstance(change, Patch) and not change.remove
-
-
-def _nquads(patches: Sequence[Patch]) -> BytesIO:
-    lines = BytesIO()
-    lines.writelines(nquads(patch.add, patch.graph).encode() for patch in patches)
-    lines.seek(0)
-    return lines
 
 
 def _opening(home: Path) -> str:
@@ -312,18 +403,6 @@ def _read_mark(home: Path) -> tuple[str, State]:
     except (FileNotFoundError, ValueError):
         return "", State("", "")
     return opening, State(epoch, write)
-
-
-def _refer_or_copy(source: str, target: str) -> None:
-    (os.symlink if source.endswith(".sst") else shutil.copyfile)(source, target)
-
-
-def _link_or_copy(source: str, target: str) -> None:
-    if source.endswith(".sst"):  # The database never changes one of these.
-        with suppress(OSError):
-            return os.link(source, target)
-    shutil.copyfile(source, target)
-    return None
 
 
 def _prepare(folder: Path, create: bool) -> None:

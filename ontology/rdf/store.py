@@ -58,7 +58,7 @@ class Replace:
     """Makes these the triples of a graph. None at all drops the graph."""
 
     graph: URIRef
-    triples: Sequence[Triple | Line]
+    triples: Collection[Triple | Line]
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ class Patch:
     """Takes triples out of a graph, then puts others in."""
 
     graph: URIRef
-    remove: Sequence[Triple | Line] = ()
-    add: Sequence[Triple | Line] = ()
+    remove: Collection[Triple | Line] = ()
+    add: Collection[Triple | Line] = ()
 
 
 Change = Replace | Patch
@@ -97,6 +97,7 @@ class Store(Protocol):
         The embedded store applies all or none; a long run of additions at the start goes apart."""
 
     def hold(self, *, write: bool = False) -> AbstractContextManager[None]:
-        """Keeps other writers out across several calls, where a store can. May be nested."""
+        """Across several calls, where a store can: reads see one moment or, with `write`, other
+        writers are kept out. May be nested."""
 
     def close(self) -> None: ...

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import is_dataclass, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
 from typing import Any, TypeVar, cast
 
 import pyoxigraph
@@ -23,6 +25,8 @@ Triple = tuple[URIRef, URIRef, Term]
 Line = str
 """A triple as N-Triples without the closing dot, which is far quicker to make than its terms."""
 Value = Term | str | int | float | Decimal | bool | datetime
+
+LINES_PER_PIECE = 10_000
 
 # XML cannot carry these at all, and UTF-8 cannot carry lone surrogates.
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -182,8 +186,34 @@ def ntriples(triples: Iterable[Triple | Line]) -> str:
     return "".join(f"{triple_text(triple)} .\n" for triple in triples)
 
 
-def nquads(triples: Iterable[Triple | Line], graph: URIRef) -> str:
-    return f" {term_text(graph)} .\n".join([*map(triple_text, triples), ""])
+class PackedLines(Collection[Line]):
+    """Compressed in pieces, for graphs that wait to be written or are too large to spell out."""
+
+    def __init__(self, lines: Iterable[Line]) -> None:
+        self._pieces, self._count, rest = list[bytes](), 0, iter(lines)
+        while piece := list(islice(rest, LINES_PER_PIECE)):
+            self._pieces.append(zlib.compress("\n".join([*piece, ""]).encode(), 1))
+            self._count += len(piece)
+
+    def pieces(self) -> Iterator[bytes]:
+        """Each line ends in a line feed."""
+        return map(zlib.decompress, self._pieces)
+
+    def __iter__(self) -> Iterator[Line]:
+        return (line for piece in self.pieces() for line in piece.decode().split("\n")[:-1])
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __contains__(self, line: object) -> bool:
+        return line in iter(self)
+
+
+def nquads(triples: Iterable[Triple | Line], graph: URIRef) -> Iterable[bytes]:
+    end = f" {term_text(graph)} .\n"
+    if isinstance(triples, PackedLines):
+        return (piece.replace(b"\n", end.encode()) for piece in triples.pieces())
+    return [end.join([*map(triple_text, triples), ""]).encode()]
 
 
 def digest(*parts: object, length: int = 12) -> str:

@@ -39,12 +39,12 @@ class PaperGraph:
         self.scores = [score_iris(paper, part.stored) for part in parts]
         self._node = node(paper)
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> Iterator[Line]:
         """The digest comes last, and so marks the graph as complete."""
-        lines = self._frame()
+        yield from self._frame()
         for score, result in self._results().items():
-            lines += self._score(score, result)
-        return [*lines, self._mark()]
+            yield from self._score(score, result)
+        yield self._mark()
 
     def changes_since(self, old: "PaperGraph") -> tuple[list[Line], list[Line]]:
         """The lines to remove, and those to add."""

@@ -17,7 +17,7 @@ from kg.ontology.corrections.graph import correction_iri, correction_triples
 from kg.ontology.rdf.from_rdf import BrokenPaperError
 from kg.ontology.rdf.parts import Part, tidy, unplaced
 from kg.ontology.rdf.store import Patch, Replace
-from kg.ontology.rdf.terms import writable
+from kg.ontology.rdf.terms import PackedLines, writable
 from kg.ontology.rdf.to_rdf import PaperGraph
 from kg.ontology.records import Paper, PaperRecord
 from kg.ontology.records.identity import import_source, match_keys, merge_papers, same_paper
@@ -229,7 +229,8 @@ class StoredPapers:
                 old = PaperGraph(paper, draft.parts, draft.digest, self._iris)
                 write.changes.append(Patch(graph, *new.changes_since(old)))
             else:  # A server takes a whole graph at once, but a patch only in pieces.
-                (write.changes if draft.digest else write.new).append(Replace(graph, new.lines()))
+                whole = Replace(graph, PackedLines(new.lines()))
+                (write.changes if draft.digest else write.new).append(whole)
 
     def _fits(self, paper: str, draft: Draft, corrections: Sequence[Correction]) -> bool:
         """Whether what was prepared is what this store would write."""

@@ -1,13 +1,12 @@
 """A paper made ready for writing. That is most of the work, and it needs no store."""
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from kg.ontology.rdf.iris import Iris
 from kg.ontology.rdf.parts import Part, paper_digest, tidy, unplaced
-from kg.ontology.rdf.terms import Line
+from kg.ontology.rdf.terms import PackedLines
 from kg.ontology.rdf.to_rdf import PaperGraph, score_iris
 from kg.ontology.records import PaperRecord
 from kg.ontology.records.serialization import packed
@@ -18,13 +17,8 @@ from kg.queries.index.rows import PaperRows, paper_rows
 class Prepared:
     """The triples and rows of a paper that has one record and no correction."""
 
-    text: bytes
-    """Compressed, since many papers may wait behind a slow one."""
+    lines: PackedLines
     rows: PaperRows
-
-    @property
-    def lines(self) -> list[Line]:
-        return zlib.decompress(self.text).decode().split("\n")
 
 
 def now() -> datetime:
@@ -35,7 +29,7 @@ def prepare(record: PaperRecord, iris: Iris) -> Prepared:
     received = unplaced(record)
     parts = [Part.of(received, tidy(received), now())]
     graph, rows = written(str(iris.paper(record)), parts, iris)
-    return Prepared(zlib.compress("\n".join(graph.lines()).encode(), 1), rows)
+    return Prepared(PackedLines(graph.lines()), rows)
 
 
 def written(paper: str, parts: Sequence[Part], iris: Iris) -> tuple[PaperGraph, PaperRows]:

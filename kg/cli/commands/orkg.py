@@ -140,7 +140,7 @@ def sync(
         if saved:
             plan = read_plan(saved)
         else:
-            with open_graph(store, base_iri) as graph, graph.store.hold():
+            with open_graph(store, base_iri) as graph, graph.moment():
                 records, as_read = records_to_sync(map(graph.papers.parts, graph.papers.all()))
                 records = list(map(graph.read(Listed), records))
                 selection = replace(selection, doubts=doubted_cells(graph))

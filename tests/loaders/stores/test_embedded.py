@@ -1,6 +1,9 @@
+import io
+import os
 import random
 import subprocess
 import sys
+import time
 from dataclasses import replace
 from itertools import permutations
 
@@ -8,6 +11,7 @@ import pyoxigraph
 import pytest
 
 from kg.api.graph import open_store
+from kg.loaders.stores import embedded, snapshots
 from kg.loaders.stores.embedded import EmbeddedStore
 from kg.ontology.rdf.namespaces import KG, RDF
 from kg.ontology.rdf.store import Replace
@@ -143,7 +147,7 @@ def test_a_locked_store_is_explained(tmp_path):
     with open_store(tmp_path) as graph, graph.store.hold(write=True):
         other = EmbeddedStore(tmp_path, patience=0.1)
         with pytest.raises(KgError, match="locked by another process"):
-            other.graphs("")
+            other.write([Replace(graph.iris.about_graph, ())])
 
 
 def test_another_process_gets_its_turn_while_the_store_is_open(tmp_path):
@@ -153,6 +157,78 @@ def test_another_process_gets_its_turn_while_the_store_is_open(tmp_path):
         subprocess.run(command, check=True)
         assert count(graph, "papers") == 4
         assert graph.store.state() != before
+
+
+def exported(graph, format):
+    graph.export(output := io.BytesIO(), format)
+    return output.getvalue()
+
+
+@pytest.mark.parametrize("format", ["nquads", "jsonl"])
+def test_an_export_keeps_no_writer_waiting_and_shows_one_moment(tmp_path, monkeypatch, format):
+    class Output(io.BytesIO):
+        def write(self, data):
+            while papers:
+                writer.remove(papers.pop())
+            return super().write(data)
+
+    monkeypatch.setattr(snapshots, "DUMPED_BYTES_PER_OPENING", 1)
+    long = [record(n, *(result(f"Net {k}", "1") for k in range(20))) for n in range(6, 9)]
+    store_of(*long, location=tmp_path).close()
+    with open_store(tmp_path) as reader, open_store(tmp_path) as writer:
+        expected, papers = exported(reader, format), reader.papers.all()
+        reader.export(output := Output(), format)
+        assert output.getvalue() == expected
+        assert b"Net 1" not in exported(reader, format)
+    assert not list(tmp_path.glob(f"{snapshots.PREFIX}*"))
+
+
+def test_queries_beside_a_busy_writer_see_whole_papers(tmp_path):
+    """It loads in bulk, through the log and with flushes, so that files come and go."""
+    script = """import sys, kg
+from kg.loaders.stores import embedded
+from tests.made_up import record, result
+with kg.open_store(sys.argv[1]) as graph, graph.store.hold(write=True):
+    for n in range(2, 26):
+        embedded.MIN_BULK_TRIPLES = 1 if n % 3 == 0 else 1 << 30
+        embedded.MAX_UNFLUSHED_CHARACTERS = 1 if n % 2 else 1 << 30
+        graph.add(record(n, *(result(f"Net {k}", "1") for k in range(9))))
+        if n == 12:
+            input()
+"""
+    store_of(record(1, *(result(f"Net {k}", "1") for k in range(9))), location=tmp_path).close()
+    sizes, seen = "SELECT (COUNT(*) AS ?n) { GRAPH ?g { ?s a kg:Score } } GROUP BY ?g", [0]
+    command = [sys.executable, "-c", script, tmp_path]
+    with open_store(tmp_path) as graph, subprocess.Popen(command, stdin=subprocess.PIPE) as writer:
+        while seen[-1] < 25:
+            has_ended, rows = writer.poll() is not None, graph.query(sizes).rows
+            assert {row["n"] for row in rows} == {9}
+            assert len(rows) == 25 or not has_ended
+            if len(rows) == 12 and 12 not in seen:
+                os.write(writer.stdin.fileno(), b"\n")
+            seen.append(len(rows))
+            time.sleep(0.01)
+    assert seen == sorted(seen)
+
+
+def test_a_snapshot_that_a_kill_left_is_removed_but_not_one_in_use(tmp_path, monkeypatch):
+    store_of(*library(), location=tmp_path).close()
+    script = "import os, sys, kg; (g := kg.open_store(sys.argv[1])).query('ASK {}'); os._exit(0)"
+    with open_store(tmp_path) as reader, reader.store.hold():
+        used = set(tmp_path.glob(f"{snapshots.PREFIX}*"))
+        subprocess.run([sys.executable, "-c", script, tmp_path], check=True)
+        assert set(tmp_path.glob(f"{snapshots.PREFIX}*")) > used
+        monkeypatch.setattr(snapshots, "CLAIM_SECONDS", -1)
+        reader.remove("2001.00001")
+        assert set(tmp_path.glob(f"{snapshots.PREFIX}*")) == used
+
+
+def test_a_closed_store_keeps_no_spent_log(tmp_path, monkeypatch):
+    monkeypatch.setattr(embedded, "SHORT_LOG_BYTES", 1_000)
+    store_of(*library(), location=tmp_path).close()
+    assert snapshots.log_bytes(tmp_path / "db") < 1_000
+    with open_store(tmp_path, progress=pytest.fail) as graph:
+        assert len(graph.papers.all()) == len(library())
 
 
 @pytest.mark.parametrize("state", ["memory", "writing", "reading"])
