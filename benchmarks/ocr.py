@@ -19,7 +19,6 @@ import psutil
 import pypdfium2
 
 from kg.batch.cache import Cache
-from kg.extract.interpretation.results.ocr import marked
 from kg.extract.pipeline import Extractor
 from kg.extract.readers import read_document
 from kg.extract.readers.pdf.geometry import Rect
@@ -78,8 +77,8 @@ def seconds():
 def main(papers, out, labels=LABELS):
     out.mkdir(parents=True, exist_ok=True)
     by_paper = {label["paper"]: label for label in map(json.loads, labels.read_text().splitlines())}
-    settings, kept, count = Settings(), Cache(documents=out / "documents"), Counter()
-    extractor = Extractor(settings)
+    kept, count = Cache(documents=out / "documents"), Counter()
+    extractor = Extractor(Settings())
     with (out / "original.jsonl").open("w") as plain, (out / "ocr.jsonl").open("w") as recognized:
         for paper in sorted(papers.glob("*.pdf")):
             tables = [table for table in by_paper[paper.stem]["tables"] if table["kind"] == "main"]
@@ -95,7 +94,7 @@ def main(papers, out, labels=LABELS):
             count += compare(tables, original, scanned)
             for document, file in ((original, plain), (scanned, recognized)):
                 record = extractor.extract(document, paper.name)
-                print(marked(record, document, settings.min_confidence).to_json(), file=file)
+                print(record.to_json(), file=file)
     print(json.dumps(count))
 
 

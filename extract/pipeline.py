@@ -1,39 +1,32 @@
-"""From a document to its record: interpret the tables, list their series, assemble."""
+"""From a document to its record.
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+interpret     Document -> InterpretedPaper    rules propose, the trained model chooses
+link          -> LinkedPaper                  where the catalogue would list each cell
+consult       -> LinkedPaper                  the user's language model, if any, revises
+list_series   -> LinkedPaper                  each series gets its leaderboard and scale
+gather        -> PaperResults                 every entrant on every series, and stated scores
+record        -> PaperRecord
+"""
+
 from pathlib import Path
 
 from kg.extract.bundle import Bundle, load_chooser, load_reader
 from kg.extract.document import Document
-from kg.extract.interpretation.choosing.chooser import Interpreted
 from kg.extract.interpretation.choosing.questions import Reader
-from kg.extract.interpretation.form import Interpretation
-from kg.extract.interpretation.language_model.consulting import Consultation, LanguageModel
-from kg.extract.interpretation.language_model.endpoint import fallen_back
-from kg.extract.interpretation.language_model.links import without_contrary_links
+from kg.extract.interpretation.language_model.consulting import LanguageModel
 from kg.extract.interpretation.linking.board_index import BoardIndex, Names
-from kg.extract.interpretation.linking.decisions import LIKELY, Decisions, Thresholds, decide
+from kg.extract.interpretation.linking.catalog import Catalog
+from kg.extract.interpretation.linking.decisions import LIKELY, Thresholds, decide
 from kg.extract.interpretation.linking.linker import rank
-from kg.extract.interpretation.proposals import Vocabulary, code_urls, stated_scores
-from kg.extract.interpretation.results import record
-from kg.extract.interpretation.results.cells import table_results
-from kg.extract.interpretation.results.listing import Catalogue, Lister
-from kg.extract.interpretation.results.readings import reading_of
-from kg.extract.interpretation.results.statements import stated_results
+from kg.extract.interpretation.proposals import Vocabulary
+from kg.extract.interpretation.results.gathering import gather_results
+from kg.extract.interpretation.results.listing import list_series
+from kg.extract.interpretation.results.ocr import mark_ocr
+from kg.extract.interpretation.results.record import make_record
+from kg.extract.interpretation.stages import InterpretedPaper, LinkedPaper, PaperResults
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
-from kg.ontology.records import Direction, LeaderboardName, PaperRecord, Result
+from kg.ontology.records import PaperRecord
 from kg.ontology.registry.catalog import overlay
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """A document as the shipped model reads it."""
-
-    document: Document
-    interpreted: Interpreted
-    decisions: Decisions
-    """Of the ranker that knows the catalogue."""
 
 
 class Extractor:
@@ -41,84 +34,56 @@ class Extractor:
 
     def __init__(self, settings: Settings, answers: Path | None = None) -> None:
         """`answers` is the folder in which those of a language model are kept."""
-        self._settings = settings
+        self._min_confidence = settings.min_confidence
         self._run = settings.run()
         self._bundle = bundle = Bundle.load(settings.model_folder)
         self._chooser = load_chooser(settings.model_folder)
         self.reader = load_reader(settings.model_folder, settings.encoder, settings.device)
         self.entries = overlay(bundle.entries, settings.user_entries())
-        self._by_name = {entry.leaderboard: entry for entry in self.entries}
         self._board_index = BoardIndex(Names(self.entries, bundle.abbreviations), bundle.statistics)
         self._vocabulary = Vocabulary(self.entries)
-        self._catalogue = Catalogue(self.entries, self._vocabulary.registry)
+        self._catalog = Catalog(self.entries, self._vocabulary.registry)
         manifest = bundle.manifest
         self._thresholds = Thresholds(manifest.leaderboard_threshold, manifest.result_threshold)
         self._language_model = settings.endpoint and LanguageModel(
-            settings.endpoint, settings.llm_seconds, self._vocabulary.registry, answers
+            settings.endpoint, settings.llm_seconds, self._catalog, answers
         )
 
     def extract(self, document: Document, source: str) -> PaperRecord:
         return self.conclude(self.analyse(document, self.reader), source)
 
-    def analyse(self, document: Document, reader: Reader | None) -> Analysis:
-        """Without a reader, the trees decide alone, which shows what the NLI classifiers add."""
-        interpreted = self._chooser.interpret(document, self._vocabulary, reader)
-        ranking = rank(interpreted.view, self._board_index, self._bundle.rankers)
-        return Analysis(document, interpreted, decide(ranking, self._thresholds))
+    def analyse(self, document: Document, reader: Reader | None) -> LinkedPaper:
+        """The stages that run the trained model. Without a reader, its trees decide alone."""
+        interpreted = self._interpret(document, reader)
+        return self._link(interpreted)
 
-    def conclude(self, analysis: Analysis, source: str) -> PaperRecord:
-        analysis, consulted = self._consulted(analysis)
-        document, interpreted = analysis.document, analysis.interpreted
-        board_index, catalogue = self._board_index, self._catalogue
-        decisions, least = analysis.decisions, self._settings.min_confidence
-        lister = Lister(interpreted, decisions, board_index, catalogue)
-        tables = list(map(lister.listed, interpreted.tables))
-        results, shown, shortfalls = self._in_tables(document, tables)
-        stated = stated_scores(interpreted.proposal.paper)
-        in_text = stated_results(stated, results, decisions.boards, board_index, catalogue)
-        results += [result for result in in_text if (result.confidence or 0) >= max(least, LIKELY)]
-        printed, results = results, record.without_repeats(results)
-        readings = (reading_of(document.tables[x.table], x) for x in tables)
+    def conclude(self, linked: LinkedPaper, source: str) -> PaperRecord:
+        """The stages after it, which an ablation runs again on a changed analysis."""
+        revised = self._consult(linked)
+        listed = self._list_series(revised)
+        results = self._gather(listed)
+        return self._record(results, source)
+
+    def _interpret(self, document: Document, reader: Reader | None) -> InterpretedPaper:
+        interpreted = self._chooser.interpret(document, self._vocabulary, reader)
+        return InterpretedPaper(document, interpreted)
+
+    def _link(self, paper: InterpretedPaper) -> LinkedPaper:
+        logits = rank(paper.interpreted.view, self._board_index, self._bundle.rankers)
+        return LinkedPaper(paper.document, paper.interpreted, decide(logits, self._thresholds))
+
+    def _consult(self, paper: LinkedPaper) -> LinkedPaper:
+        return self._language_model.consult(paper) if self._language_model else paper
+
+    def _list_series(self, paper: LinkedPaper) -> LinkedPaper:
+        return list_series(paper, self._board_index, self._catalog)
+
+    def _gather(self, paper: LinkedPaper) -> PaperResults:
+        return gather_results(paper, self._board_index, self._catalog, self._min_confidence)
+
+    def _record(self, results: PaperResults, source: str) -> PaperRecord:
+        least = self._min_confidence
         # A leaderboard without a score needs even odds, unless the user asks for less than usual.
         for_boards = least if least < DEFAULT_MIN_CONFIDENCE else max(least, LIKELY)
-        competed = {n: chance for n, chance in decisions.boards.items() if chance >= for_boards}
-        boards = record.leaderboards(results, competed, catalogue)
-        return PaperRecord(
-            source=source,
-            warnings=(*document.warnings, *consulted.warnings, *shortfalls),
-            paper=replace(document.paper, code_urls=tuple(code_urls(document))),
-            leaderboards=tuple(boards),
-            results=tuple(results),
-            catalog=record.catalog_entries([*results, *boards], shown, self._by_name),
-            run=fallen_back(self._run) if consulted.has_failed else self._run,
-            tables=record.with_repeats(readings, printed, results),
-        )
-
-    def _consulted(self, analysis: Analysis) -> tuple[Analysis, Consultation]:
-        """With the answers of the user's language model, if there is one."""
-        if not self._language_model:
-            return analysis, Consultation()
-        document, interpreted = analysis.document, analysis.interpreted
-        consulted = self._language_model.consult(document, interpreted)
-        answered, claims = consulted.answered, interpreted.proposal.claims
-        tables = [answered.get(each.table, each) for each in interpreted.tables]
-        ranking_of = self._catalogue.ranking
-        decisions = without_contrary_links(
-            analysis.decisions, claims, answered.values(), ranking_of
-        )
-        return Analysis(document, replace(interpreted, tables=tables), decisions), consulted
-
-    def _in_tables(
-        self, document: Document, interpretations: Iterable[Interpretation]
-    ) -> tuple[list[Result], Mapping[LeaderboardName, Direction | None], Sequence[str]]:
-        """The results, the directions that the tables show, and warnings of those that gave few."""
-        results: list[Result] = []
-        shown, shortfalls = {}, list[str]()
-        for interpretation in interpretations:
-            table, before = document.tables[interpretation.table], len(results)
-            for result, series in table_results(table, interpretation, self._catalogue.registry):
-                if (result.confidence or 0) >= self._settings.min_confidence:
-                    results.append(result)
-                    shown[result.leaderboard] = series.direction
-            shortfalls += record.shortfall(table, interpretation, len(results) - before)
-        return results, shown, shortfalls
+        record = make_record(results, source, self._run, self._catalog, for_boards)
+        return mark_ocr(record, results.paper.document, least)

@@ -97,7 +97,7 @@ class Selection:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ranking:
+class RankedTable:
     task: str
     dataset: str
     metric: str
@@ -172,7 +172,7 @@ def leaderboard(
     task: str | None = None,
     metric: str | None = None,
     selection: Selection | None = None,
-) -> Ranking:
+) -> RankedTable:
     """Where several rankings fit, gives the one with the most papers and names the others."""
     fitting, selection = (
         boards.chosen_boards(index, dataset, task, metric),
@@ -210,14 +210,14 @@ def _split_meant(index: Index, dataset: str, board: Board) -> Split | None:
     return None
 
 
-def ranking_of(index: Index, board: Board, selection: Selection | None = None) -> Ranking:
+def ranking_of(index: Index, board: Board, selection: Selection | None = None) -> RankedTable:
     """In the terms of this leaderboard: as errors, if it names an error."""
     selection = selection or Selection()
     board = replace(board, direction=selection.direction or board.direction)
     return ranked(board, family_scores(index, board), selection)
 
 
-def ranked(board: Board, scores: Sequence[Scored], selection: Selection) -> Ranking:
+def ranked(board: Board, scores: Sequence[Scored], selection: Selection) -> RankedTable:
     direction, split = selection.direction or board.direction, board.split_of(selection.split)
     left_out: Counter[str] = Counter()
     measured = [each for each in scores if each.row.kind != "difference"]
@@ -237,7 +237,7 @@ def ranked(board: Board, scores: Sequence[Scored], selection: Selection) -> Rank
     left_out["doubtful"] = len(doubted)
     rows = rows[: selection.limit]
     data, _, measure = board.ranking_id.split("/", 2)
-    return Ranking(
+    return RankedTable(
         **board.name._asdict(),
         id=f"{data}/{split}/{measure}",
         has_one_split=board.has_one_split,

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from kg.extract.interpretation.scales import Conversion
 from kg.ontology.records import Direction, Kind, Listing, Role, Split
 from kg.ontology.records import TableKind as TableKind
+from kg.ontology.registry.scales import Conversion
 
 
 @dataclass(frozen=True, kw_only=True)

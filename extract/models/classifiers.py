@@ -26,7 +26,10 @@ class Classifiers:
     def untrained(cls, base: Encoder, device: str) -> "Classifiers":
         place = torch_device(device)
         return cls(
-            *(Entailment(base, n, echoes=True).to(place) for n in (PAPER_TOKENS, CELL_TOKENS))
+            *(
+                Entailment(base, n, mark_shared_tokens=True).to(place)
+                for n in (PAPER_TOKENS, CELL_TOKENS)
+            )
         )
 
     @classmethod

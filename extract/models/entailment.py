@@ -37,9 +37,11 @@ def within_memory(rows: Sequence[int], longest: int) -> list[Sequence[int]]:
 
 
 class Entailment(nn.Module):
-    def __init__(self, base: Encoder, max_tokens: int | None, *, echoes: bool = False) -> None:
-        """With `echoes`, a token that premise and hypothesis share is marked as such. A few layers
-        then need not spend their few pairs on learning to compare."""
+    def __init__(
+        self, base: Encoder, max_tokens: int | None, *, mark_shared_tokens: bool = False
+    ) -> None:
+        """With a mark on the tokens that premise and hypothesis share, a few layers need not spend
+        their few pairs on learning to compare."""
         super().__init__()
         self._base = base
         self._max_tokens = max_tokens
@@ -52,7 +54,7 @@ class Entailment(nn.Module):
         # A head of zeros would teach the encoder to say the same of everything.
         nn.init.normal_(self.head.weight, std=0.02, generator=seeded)
         self.echo = None
-        if echoes:
+        if mark_shared_tokens:
             self.echo = nn.Parameter(0.03 * torch.randn(words.embedding_dim, generator=seeded))
         nn.init.zeros_(self.head.bias)
         self.eval()

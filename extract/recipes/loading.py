@@ -28,7 +28,7 @@ def load_model(settings: Settings, trial: Trial) -> "Method | CandidateExtractor
     folder = settings.model_folder
     manifest = read_recipe(folder)
     if manifest is None:
-        with knowing(settings, trial.candidates) as informed:
+        with with_leaderboards(settings, trial.candidates) as informed:
             from kg.extract.recipes.candidates import CandidateExtractor
 
             return CandidateExtractor(informed)
@@ -44,7 +44,7 @@ def load_model(settings: Settings, trial: Trial) -> "Method | CandidateExtractor
 
 
 @contextmanager
-def knowing(settings: Settings, names: Iterable[LeaderboardName]) -> Iterator[Settings]:
+def with_leaderboards(settings: Settings, names: Iterable[LeaderboardName]) -> Iterator[Settings]:
     """With the names that the model lacks as a catalogue file, the way that a user's take."""
     known = {entry.leaderboard.folded() for entry in read_model_catalog(settings.model_folder)[0]}
     missing = sorted({name for name in names if name.folded() not in known})

@@ -39,7 +39,9 @@ class Nli(Method):
         self._cell: Entailment | None = None
 
     def _classifier(self, max_tokens: int | None) -> Entailment:
-        return Entailment(self.base, max_tokens, echoes=self._tuning.echoes).to(self._device)
+        return Entailment(self.base, max_tokens, mark_shared_tokens=self._tuning.echoes).to(
+            self._device
+        )
 
     @classmethod
     def untrained(cls, tuning: Tuning, device: str) -> "Nli":

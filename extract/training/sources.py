@@ -1,6 +1,5 @@
 """The corpora of a training run, checked before any work starts."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from kg.extract.evaluation.complete_labels import read_complete_labels
 from kg.extract.evaluation.corpus import Label, LabelledPaper, read_corpus
+from kg.ontology.records.identity import title_key
 from kg.ontology.support.errors import KgError
 
 _NAMED_IN_A_MESSAGE = 5
@@ -66,7 +66,7 @@ def _leaked(used: Sequence[LabelledPaper], tests: Sequence[LabelledPaper]) -> li
 
 
 def _identities(paper: LabelledPaper) -> set[tuple[str, str]]:
-    title = re.sub(r"\W", "", paper.title.casefold())
+    title = title_key(paper.title)
     found = {("id", paper.id), ("file", str(paper.path))}
     # Short titles, such as "Introduction", are mostly slips of whoever listed them.
     return found | {("title", title)} if len(title) > 25 else found

@@ -8,7 +8,7 @@ import numpy as np
 from kg.extract.evaluation.scoring import Measure, Prediction, Tally, tally_printed, tally_tdm
 from kg.extract.interpretation.linking.board_index import BoardIndex
 from kg.extract.interpretation.linking.decisions import LIKELY, Thresholds, decide
-from kg.extract.interpretation.linking.linker import Ranking
+from kg.extract.interpretation.linking.linker import LinkLogits
 from kg.extract.interpretation.linking.pairs import conversions
 from kg.extract.training.examples import Example
 
@@ -18,7 +18,7 @@ _AS_GOOD_WITHIN = 0.005
 _STRICTNESS = 0.75
 LEAST_PAPERS_TO_TUNE = 20
 
-_Papers = Sequence[tuple[Example, Ranking]]
+_Papers = Sequence[tuple[Example, LinkLogits]]
 
 
 def tune_thresholds(papers: _Papers, board_index: BoardIndex) -> Thresholds:
@@ -47,7 +47,7 @@ def tune_thresholds(papers: _Papers, board_index: BoardIndex) -> Thresholds:
 
 
 def linked(
-    example: Example, ranking: Ranking, thresholds: Thresholds, board_index: BoardIndex
+    example: Example, ranking: LinkLogits, thresholds: Thresholds, board_index: BoardIndex
 ) -> Prediction:
     """What the rankers alone predict, without the results that only a table's words name."""
     view, entries = example.view, board_index.names.entries

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from kg.api.cache_folder import answers_in, default_folder
 from kg.api.record import Record
-from kg.extract.interpretation.results.ocr import marked
 from kg.extract.readers import read_document
 from kg.extract.settings import DEFAULT_MIN_CONFIDENCE, Settings
 from kg.ontology.records import Run
@@ -51,8 +50,7 @@ def extract_paper(
         document = read_document(Path(path), grobid, ocr=ocr)
     except UnreadablePaperError as error:
         return Record(source=fspath(path), error=str(error))
-    record = _extractor(settings, run).extract(document, fspath(path))
-    return Record.of(marked(record, document, min_confidence))
+    return Record.of(_extractor(settings, run).extract(document, fspath(path)))
 
 
 @lru_cache(maxsize=1)

@@ -22,7 +22,7 @@ from kg.ontology.rdf.terms import is_iri
 from kg.ontology.rdf.to_dataset import dataset_of
 from kg.ontology.support.errors import KgError, UsageError
 from kg.queries import canned, comparisons
-from kg.queries.leaderboard import Ranking, Selection, leaderboard
+from kg.queries.leaderboard import RankedTable, Selection, leaderboard
 from kg.views.files.output import Destination
 from kg.views.tables.comparison import ComparisonTable
 
@@ -117,7 +117,7 @@ class KnowledgeGraph(PaperStore):
         task: str | None = None,
         metric: str | None = None,
         **selection: Any,
-    ) -> Ranking:
+    ) -> RankedTable:
         """Of the rankings that fit the names, loosely, the one with the most papers.
 
         The other keywords are the fields of `Selection`.

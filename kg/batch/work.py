@@ -11,7 +11,6 @@ from kg.batch.cache import Cache
 from kg.batch.references.reference import as_described
 from kg.batch.supervision import Untimed
 from kg.extract.document import Document
-from kg.extract.interpretation.results.ocr import marked
 from kg.extract.readers import read_document
 from kg.extract.settings import Settings
 from kg.ontology.rdf.iris import Iris
@@ -68,7 +67,6 @@ class Work:
                 with untimed():
                     self._model = self._load_or_refuse()
             record = self._model.extract(document, task.source)
-            record = marked(record, document, self.settings.min_confidence)
             if task.base_iri is None or record.error:
                 return Done(record)
             return Done(record, prepare(task.filed(record), Iris(task.base_iri)))

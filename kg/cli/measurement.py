@@ -13,7 +13,7 @@ from kg.extract.evaluation.measures import measures_of
 from kg.extract.evaluation.scoring import Measure
 from kg.extract.recipes.experiments import Predictor, from_documents, from_records, run_trial
 from kg.extract.recipes.folder import read_recipe, read_trials
-from kg.extract.recipes.loading import knowing, load_model
+from kg.extract.recipes.loading import load_model, with_leaderboards
 from kg.extract.recipes.measures import Judged
 from kg.extract.recipes.options import Recipe
 from kg.extract.recipes.protocols import Protocol, Trial, plan_trials, sample
@@ -162,7 +162,7 @@ class Measurement:
             raise UsageError("--ablation is for the default pipeline; see `kg train --context`")
         self.settings.run()
         labelled = (label.leaderboard for paper in papers for label in paper.labels)
-        return knowing(self.settings, labelled) if unseen else nullcontext(self.settings)
+        return with_leaderboards(self.settings, labelled) if unseen else nullcontext(self.settings)
 
     def _title(self, papers: Sequence[LabelledPaper]) -> str:
         return f"{self.corpus.resolve().name}, {self.split}: {len(papers):,} papers"

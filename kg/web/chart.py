@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from kg.queries.leaderboard import Ranking
+from kg.queries.leaderboard import RankedTable
 from kg.views.charts.timeline import Point, date_span, date_ticks, timeline, value_ticks
 
 MAX_DOTS = 1_500
@@ -28,7 +28,7 @@ class Chart:
     not_drawn: int
 
 
-def chart_of(ranking: Ranking) -> Chart | None:
+def chart_of(ranking: RankedTable) -> Chart | None:
     """None where fewer than two results have a date."""
     if len(points := timeline(ranking)) < 2:
         return None

@@ -48,7 +48,7 @@ class StoreUpdate:
     """The IRIs of papers whose pulled record goes."""
     results: int = 0
     """Of those that were pulled, how many the store will hold as imported."""
-    echoes: int = 0
+    already_extracted: int = 0
     """How many it has as extracted results, which a sync most likely sent."""
 
 
@@ -72,7 +72,7 @@ def store_update(pulled: Pulled, stored: Mapping[str, Sequence[Part]]) -> StoreU
         arriving = {_row(r, slot.paper): r for record in slot.arriving for r in record.results}
         new = [result for row, result in arriving.items() if row not in slot.extracted]
         update.results += len(new)
-        update.echoes += len(arriving) - len(new)
+        update.already_extracted += len(arriving) - len(new)
         earlier = slot.earlier.results if slot.earlier else ()
         kept = [
             result

@@ -3,11 +3,10 @@
 import time
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kg.extract.document import Document
-from kg.extract.interpretation.choosing.chooser import Interpreted
 from kg.extract.interpretation.form import Interpretation
 from kg.extract.interpretation.language_model.answer import Form
 from kg.extract.interpretation.language_model.cache import CachedAnswer
@@ -18,21 +17,14 @@ from kg.extract.interpretation.language_model.client import (
 )
 from kg.extract.interpretation.language_model.endpoint import Endpoint
 from kg.extract.interpretation.language_model.grid import Grid
+from kg.extract.interpretation.language_model.links import without_contrary_links
 from kg.extract.interpretation.language_model.naming import NamedDatasets
 from kg.extract.interpretation.language_model.prompt import messages
 from kg.extract.interpretation.language_model.revision import Reviser
-from kg.ontology.registry import Registry
+from kg.extract.interpretation.linking.catalog import Catalog
+from kg.extract.interpretation.stages import LinkedPaper
 
 MAX_LINES = 200
-
-
-@dataclass
-class Consultation:
-    answered: dict[int, Interpretation] = field(default_factory=dict)
-    """By table. For the others, the shipped interpretation stands."""
-    warnings: list[str] = field(default_factory=list)
-    has_failed: bool = False
-    """Whether asking again may give more."""
 
 
 @dataclass(frozen=True)
@@ -40,28 +32,36 @@ class LanguageModel:
     endpoint: Endpoint
     seconds: float
     """For all tables of one paper."""
-    registry: Registry
+    catalog: Catalog
     cache: Path | None = None
 
-    def consult(self, document: Document, interpreted: Interpreted) -> Consultation:
-        named = NamedDatasets(document, interpreted, self.registry)
-        interview = _Interview(self, document, Reviser(self.registry, named, self.endpoint.name))
-        found, left = Consultation(), defaultdict[str, list[str]](list)
+    def consult(self, paper: LinkedPaper) -> LinkedPaper:
+        """Where there is no answer, the shipped interpretation stands."""
+        document, interpreted, registry = paper.document, paper.interpreted, self.catalog.registry
+        named = NamedDatasets(document, interpreted, registry)
+        interview = _Interview(self, document, Reviser(registry, named, self.endpoint.name))
+        answered: dict[int, Interpretation] = {}
+        left, has_failed = defaultdict[str, list[str]](list), False
         for shipped in interpreted.tables:
             label, grid = document.tables[shipped.table].label, Grid.of(shipped)
             if len(grid) > MAX_LINES:
                 left[f"it is not asked about more than {MAX_LINES} rows and columns"].append(label)
                 continue
             try:
-                found.answered[shipped.table] = interview.ask(shipped, grid)
+                answered[shipped.table] = interview.ask(shipped, grid)
             except (BadAnswerError, UnavailableError) as error:
                 left[str(error)].append(label)
-                found.has_failed = True
-        found.warnings = [
+                has_failed = True
+        tables = [answered.get(each.table, each) for each in interpreted.tables]
+        decisions = without_contrary_links(
+            paper.decisions, interpreted.proposal.claims, answered.values(), self.catalog.ranking
+        )
+        warnings = [
             f"{', '.join(labels)}: interpreted without the language model ({cause})"
             for cause, labels in left.items()
         ]
-        return found
+        revised = replace(interpreted, tables=tables)
+        return LinkedPaper(document, revised, decisions, warnings, has_failed)
 
 
 class _Interview:

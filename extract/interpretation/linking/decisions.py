@@ -1,11 +1,11 @@
-"""Turns a ranking into confidences: that a paper is on a leaderboard, and that a cell is."""
+"""From logits to confidences: that a paper is on a leaderboard, and that a cell is."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 
-from kg.extract.interpretation.linking.linker import Ranking
+from kg.extract.interpretation.linking.linker import LinkLogits
 from kg.extract.models.learners import logit, probability
 
 LIKELY = 0.5
@@ -29,12 +29,12 @@ class Decisions:
     """By cell and leaderboard, the confidence that people would enter it there."""
 
 
-def decide(ranking: Ranking, thresholds: Thresholds) -> Decisions:
-    boards = probability(ranking.board_logits - np.float32(logit(thresholds.leaderboard)))
-    pairs = probability(ranking.pair_logits - np.float32(logit(thresholds.result)))
+def decide(logits: LinkLogits, thresholds: Thresholds) -> Decisions:
+    boards = probability(logits.board_logits - np.float32(logit(thresholds.leaderboard)))
+    pairs = probability(logits.pair_logits - np.float32(logit(thresholds.result)))
     cells = defaultdict[int, dict[int, float]](dict)
     for cell, board, confidence in zip(
-        ranking.cell.tolist(), ranking.boards[ranking.board].tolist(), pairs.tolist(), strict=True
+        logits.cell.tolist(), logits.boards[logits.board].tolist(), pairs.tolist(), strict=True
     ):
         cells[cell][board] = confidence
-    return Decisions(dict(zip(ranking.boards.tolist(), boards.tolist(), strict=True)), dict(cells))
+    return Decisions(dict(zip(logits.boards.tolist(), boards.tolist(), strict=True)), dict(cells))

@@ -34,7 +34,7 @@ class Rankers:
 
 
 @dataclass(frozen=True)
-class Ranking:
+class LinkLogits:
     """Logits of the shortlisted leaderboards, and of the pairs that are left."""
 
     boards: Indices
@@ -61,7 +61,7 @@ def pair_logits(trees: Trees, pairs: Pairs | None, only: int | None = None) -> F
     return np.zeros(0, np.float32) if pairs is None else trees.logits(pairs.features, only)
 
 
-def rank(view: PaperView, board_index: BoardIndex, rankers: Rankers) -> Ranking:
+def rank(view: PaperView, board_index: BoardIndex, rankers: Rankers) -> LinkLogits:
     boards = first_candidates(view, board_index, rankers.survey_pruner)
     boards = shortlisted(boards, rankers.shortlist.logits(boards.features))
     cell_logits = rankers.cells.logits(view.cells)
@@ -71,4 +71,4 @@ def rank(view: PaperView, board_index: BoardIndex, rankers: Rankers) -> Ranking:
     outcome = board_outcome(boards, pairs, logits, board_index)
     none = np.zeros(0, np.int64)
     cell, board = (none, none) if pairs is None else (pairs.cell, pairs.board)
-    return Ranking(boards.ids, rankers.boards.logits(outcome), cell, board, logits)
+    return LinkLogits(boards.ids, rankers.boards.logits(outcome), cell, board, logits)

@@ -1,7 +1,6 @@
 """Finds a series' leaderboard in the catalogue: that of the model, or its user's."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,70 +9,35 @@ import numpy as np
 from kg.extract.interpretation.choosing.chooser import Interpreted
 from kg.extract.interpretation.form import Entrant, Interpretation, Series
 from kg.extract.interpretation.linking.board_index import BoardIndex
+from kg.extract.interpretation.linking.catalog import Catalog, listing_of
 from kg.extract.interpretation.linking.decisions import LIKELY, Decisions
 from kg.extract.interpretation.linking.pairs import conversions
 from kg.extract.interpretation.results.cells import leaderboard_of
-from kg.extract.interpretation.scales import Conversion
-from kg.extract.models.terms import Flags, Floats, tokens
-from kg.ontology.records import CatalogEntry, LeaderboardName, Listing
-from kg.ontology.registry import Ranking, Registry, name_key
+from kg.extract.interpretation.stages import LinkedPaper
+from kg.extract.models.terms import Flags, Floats
+from kg.ontology.records import LeaderboardName
 from kg.ontology.registry.metrics import main_measure
+from kg.ontology.registry.scales import Conversion
 from kg.ontology.registry.splits import named_split
 
-_LEAST_SUPPORT = 0.5
 _LEAST_ENTERED = 0.35
 _MOST_BY_RANKER = 0.75
 """The confidence that the ranker alone can give a series."""
 
 
-def listing_of(entry: CatalogEntry) -> Listing:
-    return Listing(task=entry.task, dataset=entry.dataset, metric=entry.metric)
-
-
-class Catalogue:
-    """The leaderboards that a model and its user know, by ranking."""
-
-    def __init__(self, entries: Sequence[CatalogEntry], registry: Registry) -> None:
-        self.entries, self.registry = entries, registry
-        self._given = self._by_ranking(n for n, x in enumerate(entries) if x.origin == "user")
-
-    def ranking(self, board: int) -> Ranking:
-        return self.registry.ranking_of(self.entries[board].leaderboard)
-
-    def named(self, name: LeaderboardName, support: dict[int, float]) -> int | None:
-        """The user's leaderboard of that ranking, or one on which the paper seems to compete."""
-        wanted = self.registry.ranking_of(name).id
-        likely = (board for board, chance in support.items() if chance >= _LEAST_SUPPORT)
-        found = self._given.get(wanted) or self._by_ranking(likely).get(wanted, [])
-        found = [board for board in found if self.is_same_way(name, board)]
-        return max(found, key=lambda board: support.get(board, 0), default=None)
-
-    def are_akin(self, first: str, second: str) -> bool:
-        """Papers shorten names: `NYU` may be `NYU Hands`, but ImageNet is never ImageNet-R."""
-        known = self.registry.dataset(first), self.registry.dataset(second)
-        if None not in known:
-            return known[0] == known[1]
-        shorter, longer = sorted((set(tokens(first)), set(tokens(second))), key=len)
-        return name_key(first) == name_key(second) or bool(shorter and shorter <= longer)
-
-    def is_same_way(self, name: LeaderboardName, board: int) -> bool:
-        """An error shares the accuracy's ranking, but not its leaderboard."""
-        is_complement = self.registry.is_complement
-        return is_complement(name) == is_complement(self.entries[board].leaderboard)
-
-    def _by_ranking(self, boards: Iterable[int]) -> dict[str, list[int]]:
-        found = defaultdict[str, list[int]](list)
-        for board in boards:
-            found[self.ranking(board).id].append(board)
-        return found
+def list_series(paper: LinkedPaper, board_index: BoardIndex, catalog: Catalog) -> LinkedPaper:
+    """With `listed_as` on each series that the catalogue has a leaderboard for."""
+    lister = _Lister(paper.interpreted, paper.decisions, board_index, catalog)
+    tables = list(map(lister.listed, paper.interpreted.tables))
+    return replace(paper, interpreted=replace(paper.interpreted, tables=tables))
 
 
 @dataclass(frozen=True)
-class Lister:
+class _Lister:
     interpreted: Interpreted
     decisions: Decisions
     board_index: BoardIndex
-    catalogue: Catalogue
+    catalog: Catalog
 
     def listed(self, table: Interpretation) -> Interpretation:
         series = tuple(self._listed(each, table.table) for each in table.series)
@@ -102,7 +66,7 @@ class Lister:
         series, board = self._leaderboard(series, links)
         if board is None:
             return series
-        entry = self.catalogue.entries[board]
+        entry = self.catalog.entries[board]
         entered = [self.decisions.cells.get(row, {}).get(board, 0) for row in rows]
         # Short of a likely cell, the likeliest is listed. A user's leaderboard takes them all.
         least = 0 if entry.origin == "user" else min(LIKELY, max(*entered, _LEAST_ENTERED))
@@ -118,14 +82,14 @@ class Lister:
 
     def _leaderboard(self, series: Series, links: dict[int, float]) -> tuple[Series, int | None]:
         """A link that fits the series' names, one that overrules them, or what they name."""
-        name = leaderboard_of(series, self.catalogue.registry)
+        name = leaderboard_of(series, self.catalog.registry)
         board = next((x for x in links if self._fits(series, name, x)), None)
         if board is None:
             for link, chance in links.items():
                 if self._overrules(series, link, chance):
                     return self._moved(series, link), link
-            board = self.catalogue.named(name, self.decisions.boards) if name else None
-        if board is not None and self.catalogue.entries[board].origin == "user":
+            board = self.catalog.named(name, self.decisions.boards) if name else None
+        if board is not None and self.catalog.entries[board].origin == "user":
             series = self._moved(series, board)
         return series, board
 
@@ -147,40 +111,40 @@ class Lister:
         """A catalogue's name may say more than the table does, as `Set5 - 4x upscaling` does."""
         if name is None:
             return False
-        ours, theirs = self.catalogue.registry.ranking_of(name), self.catalogue.ranking(board)
+        ours, theirs = self.catalog.registry.ranking_of(name), self.catalog.ranking(board)
         measures = main_measure(ours.metric), main_measure(theirs.metric)
         return (
-            self.catalogue.are_akin(ours.benchmark, theirs.benchmark)
+            self.catalog.are_akin(ours.benchmark, theirs.benchmark)
             and self._has_split(series, board)
-            and self.catalogue.is_same_way(name, board)
+            and self.catalog.is_same_way(name, board)
             and (None in measures or measures[0] == measures[1])
         )
 
     def _overrules(self, series: Series, board: int, chance: float) -> bool:
         """The ranker knows the headers and scores of its leaderboards, and may know better."""
-        is_firm = series.confidence > chance and self.catalogue.registry.dataset(
+        is_firm = series.confidence > chance and self.catalog.registry.dataset(
             series.benchmark or ""
         )
         return not is_firm and self._has_split(series, board) and self._is_named(board)
 
     def _has_split(self, series: Series, board: int) -> bool:
         """A leaderboard whose name has no split also takes test scores."""
-        theirs, name = self.catalogue.ranking(board), self.catalogue.entries[board].leaderboard
+        theirs, name = self.catalog.ranking(board), self.catalog.entries[board].leaderboard
         is_open = series.split == "test" and not named_split(name)
         return is_open or theirs.on_split(series.split).id == theirs.id
 
     def _is_named(self, board: int) -> bool:
         """A score never lands on a registered dataset that the paper does not name."""
-        registry = self.catalogue.registry
-        known = registry.dataset(self.catalogue.ranking(board).benchmark)
-        if known is None or self.catalogue.entries[board].origin == "user":
+        registry = self.catalog.registry
+        known = registry.dataset(self.catalog.ranking(board).benchmark)
+        if known is None or self.catalog.entries[board].origin == "user":
             return True
         named = self.interpreted.named_datasets
-        return any(self.catalogue.are_akin(x, known.name) for x in named)
+        return any(self.catalog.are_akin(x, known.name) for x in named)
 
     def _moved(self, series: Series, board: int) -> Series:
-        entry, ranking = self.catalogue.entries[board], self.catalogue.ranking(board)
-        is_kept = entry.origin == "user" or self.catalogue.registry.is_complement(entry.leaderboard)
+        entry, ranking = self.catalog.entries[board], self.catalog.ranking(board)
+        is_kept = entry.origin == "user" or self.catalog.registry.is_complement(entry.leaderboard)
         return replace(
             series,
             benchmark=ranking.benchmark,

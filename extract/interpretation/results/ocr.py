@@ -10,7 +10,7 @@ TRUST = 0.75
 REASON = "It was read from a picture by OCR, so check its digits."
 
 
-def marked(record: PaperRecord, document: Document, min_confidence: float) -> PaperRecord:
+def mark_ocr(record: PaperRecord, document: Document, min_confidence: float) -> PaperRecord:
     if not document.recognized:
         return record
     results = (_marked(result, document) for result in record.results)

@@ -1,69 +1,46 @@
 """Puts a paper's results, leaderboards and catalogue entries together."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from kg.extract.document import Table
-from kg.extract.interpretation.form import Interpretation
-from kg.extract.interpretation.linking.decisions import LIKELY
-from kg.extract.interpretation.results.listing import Catalogue, listing_of
+from kg.extract.interpretation.language_model.endpoint import fallen_back
+from kg.extract.interpretation.linking.catalog import Catalog, listing_of
+from kg.extract.interpretation.proposals import code_urls
+from kg.extract.interpretation.stages import PaperResults
 from kg.ontology.records import (
     CatalogEntry,
     Direction,
     Leaderboard,
     LeaderboardName,
+    PaperRecord,
     Result,
-    TableReading,
+    Run,
 )
 from kg.ontology.registry.metrics import metric_direction, metric_kind
 from kg.ontology.registry.placement import RANKED_ROLES
 
-_FEW = 0.5
+
+def make_record(
+    found: PaperResults, source: str, run: Run, catalog: Catalog, board_threshold: float
+) -> PaperRecord:
+    """A leaderboard without a score is listed if its chance reaches `board_threshold`."""
+    paper, document = found.paper, found.paper.document
+    competed = {n: x for n, x in paper.decisions.boards.items() if x >= board_threshold}
+    boards = _leaderboards(found.results, competed, catalog)
+    return PaperRecord(
+        source=source,
+        warnings=(*document.warnings, *paper.warnings, *found.warnings),
+        paper=replace(document.paper, code_urls=tuple(code_urls(document))),
+        leaderboards=tuple(boards),
+        results=tuple(found.results),
+        catalog=catalog_entries([*found.results, *boards], found.directions, catalog.by_name),
+        run=fallen_back(run) if paper.has_fallen_back else run,
+        tables=tuple(found.tables),
+    )
 
 
-def without_repeats(results: Iterable[Result]) -> list[Result]:
-    """A score that several tables print stands once, where it is surest."""
-    surest: dict[tuple[object, ...], list[Result]] = {}
-    for result in results:
-        same = surest.setdefault(_identity(result), [])
-        if not same or _table(same[0]) == _table(result):
-            same.append(result)
-        elif _standing(result) > _standing(same[0]):
-            same[:] = [result]
-    return [result for same in surest.values() for result in same]
-
-
-def with_repeats(
-    readings: Iterable[TableReading], printed: Iterable[Result], kept: Iterable[Result]
-) -> tuple[TableReading, ...]:
-    repeats = Counter(map(_table, printed)) - Counter(map(_table, kept))
-    return tuple(replace(reading, repeats=repeats[reading.label]) for reading in readings)
-
-
-def _table(result: Result) -> str | None:
-    return result.evidence.table if result.evidence else None
-
-
-def _identity(result: Result) -> tuple[object, ...]:
-    model = (result.model or "").casefold()
-    conditions = sorted(result.conditions.items())
-    return result.dataset, result.metric, model, result.value, result.kind, *conditions
-
-
-def _standing(result: Result) -> tuple[bool, bool, float]:
-    return result.role in RANKED_ROLES, bool(result.listed_as), result.confidence or 0
-
-
-def shortfall(table: Table, interpretation: Interpretation, results: int) -> Iterator[str]:
-    """A warning for a table that holds scores, but gave few."""
-    scores = sum(len(x.cells) for x in interpretation.series if x.holds_scores >= LIKELY)
-    if interpretation.kind == "main" and results < _FEW * scores:
-        yield f"{table.label}: {results} of {scores} numbers became results"
-
-
-def leaderboards(
-    results: Sequence[Result], competed: Mapping[int, float], catalogue: Catalogue
+def _leaderboards(
+    results: Sequence[Result], competed: Mapping[int, float], catalog: Catalog
 ) -> list[Leaderboard]:
     """Those that the paper competes on, the surest first, whether or not a score was found."""
     found: dict[object, Leaderboard] = {}
@@ -77,7 +54,7 @@ def leaderboards(
             listed_as=listing,
         )
     for board, confidence in competed.items():
-        entry, ranking = catalogue.entries[board], catalogue.ranking(board)
+        entry, ranking = catalog.entries[board], catalog.ranking(board)
         name = LeaderboardName(entry.task, ranking.dataset, ranking.metric)
         listed = Leaderboard(
             **(entry.leaderboard if entry.origin == "user" else name)._asdict(),

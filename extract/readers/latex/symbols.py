@@ -2,6 +2,8 @@
 
 import unicodedata
 
+from pylatexenc.latex2text import get_default_latex_context_db
+
 
 def _each(names: str, value: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), value)
@@ -21,29 +23,32 @@ def _greek() -> dict[str, str]:
     return letters
 
 
+def _characters() -> dict[str, str]:
+    """The commands that pylatexenc prints as one character."""
+    specs = reversed(list(get_default_latex_context_db().iter_macro_specs()))
+    printed = {spec.macroname: spec.simplify_repl for spec in specs}
+    return {
+        name: text
+        for name, text in printed.items()
+        if isinstance(text, str) and len(text) == 1 and text.isprintable()
+    }
+
+
 SYMBOLS = (
-    _greek()
+    _characters()
+    | _greek()
+    # Those that it lacks, and plainer forms, under which marks and signs are known in tables.
     | _pairs(
-        """pm ± textpm ± mp ∓ times × texttimes × cdot · cdotp · textperiodcentered · div ÷ ast *
-        textasteriskcentered * star ⋆ bigstar ★ dag † dagger † textdagger † ddag ‡ ddagger ‡
-        textdaggerdbl ‡ S § textsection § P ¶ textparagraph ¶ diamond ⋄ Diamond ◇ diamondsuit ♢
-        lozenge ◊ blacklozenge ♦ spadesuit ♠ clubsuit ♣ heartsuit ♡ sharp ♯ natural ♮ flat ♭
-        triangle △ bigtriangleup △ vartriangle △ blacktriangle ▲ triangledown ▽ bigtriangledown ▽
-        blacktriangledown ▼ square □ Box □ blacksquare ■ bullet • textbullet • circ ∘ degree °
-        textdegree ° uparrow ↑ textuparrow ↑ Uparrow ↑ downarrow ↓ textdownarrow ↓ Downarrow ↓
-        rightarrow → to → textrightarrow → longrightarrow → Rightarrow ⇒ mapsto → leftarrow ←
-        textleftarrow ← gets ← Leftarrow ⇐ leftrightarrow ↔ Leftrightarrow ⇔ hookrightarrow ↪
-        nearrow ↗ searrow ↘ sim ∼ thicksim ∼ textasciitilde ~ texttildelow ~ approx ≈ simeq ≈ leq ≤
-        le ≤ leqslant ≤ geq ≥ ge ≥ geqslant ≥ ll ≪ gg ≫ neq ≠ ne ≠ textless < textgreater >
-        infty ∞ in ∈ ell ℓ nabla ∇ partial ∂ sum ∑ prod ∏ sqrt √ surd ✓ oplus ⊕ otimes ⊗ odot ⊙
-        cup ∪ cap ∩ subset ⊂ emptyset ∅ varnothing ∅ prime ′ mid | vert | textbar | Vert ‖ | ‖
-        langle ⟨ rangle ⟩ lbrack [ rbrack ] ldots ... dots ... cdots ... textellipsis ...
-        textendash – textemdash — textminus − slash / textbackslash \\ backslash \\ setminus \\
-        textunderscore _ textquotesingle ' textquoteright ’ textquoteleft ‘ textquotedblleft “
-        textquotedblright ” textregistered ® texttrademark ™ copyright © textperthousand ‰ permil ‰
-        percent % ss ß o ø O Ø l ł L Ł ae æ AE Æ oe œ aa å AA Å i i j j LaTeX LaTeX TeX TeX
-        log log exp exp min min max max onedot . eg e.g. ie i.e. Eg E.g. Ie I.e. etc etc. vs vs.
-        cf cf. wrt w.r.t. % % & & _ _ # # $ $ { { } }"""
+        """cdotp · textperiodcentered · ast * textasteriskcentered * bigstar ★ ddag ‡ ddagger ‡
+        S § P ¶ diamond ⋄ Diamond ◇ diamondsuit ♢ blacklozenge ♦ spadesuit ♠ clubsuit ♣
+        heartsuit ♡ triangle △ vartriangle △ blacktriangle ▲ triangledown ▽
+        blacktriangledown ▼ Box □ blacksquare ■ bullet • degree ° Uparrow ↑ Downarrow ↓
+        longrightarrow → mapsto → gets ← thicksim ∼ texttildelow ~ simeq ≈ leqslant ≤
+        geqslant ≥ ne ≠ textless < textgreater > sqrt √ surd ✓ prime ′ textbar | | ‖ lbrack [
+        rbrack ] ldots ... dots ... cdots ... textellipsis ... textminus − slash / setminus \\
+        textunderscore _ copyright © permil ‰ percent % i i j j LaTeX LaTeX TeX TeX log log
+        exp exp min min max max onedot . eg e.g. ie i.e. Eg E.g. Ie I.e. etc etc. vs vs.
+        cf cf. wrt w.r.t. % %"""
     )
     | _each("checkmark Checkmark CheckmarkBold cmark faCheck", "✓")
     | _each("xmark XSolidBrush XSolid XSolidBold faTimes", "✗")

@@ -15,7 +15,7 @@ from kg.ontology.records import LeaderboardName, PaperRecord, Split
 from kg.ontology.registry import shipped_registry
 from kg.ontology.registry.placement import RANKED_ROLES, placed
 from kg.queries.doubts import REASONS
-from kg.queries.leaderboard import RankedRow, Ranking
+from kg.queries.leaderboard import RankedRow, RankedTable
 from kg.queries.names import UnknownNameError
 from kg.views.tables.ranking import score_text
 
@@ -88,9 +88,11 @@ def news_since(graph: KnowledgeGraph, before: Before) -> list[News]:
     return sorted(news, key=lambda item: list(HEADINGS).index(item.kind))
 
 
-def _rankings(graph: KnowledgeGraph, touched: _Touched) -> Iterator[tuple[Ranking, list[Place]]]:
+def _rankings(
+    graph: KnowledgeGraph, touched: _Touched
+) -> Iterator[tuple[RankedTable, list[Place]]]:
     """Each once, though several names lead to it, with the scores that it has lost."""
-    found: dict[str | None, tuple[Ranking, list[Place]]] = {}
+    found: dict[str | None, tuple[RankedTable, list[Place]]] = {}
     for (name, split), scores in touched.items():
         with suppress(UnknownNameError):  # Its only paper has left it.
             ranking = graph.leaderboard(
@@ -106,7 +108,7 @@ def _rankings(graph: KnowledgeGraph, touched: _Touched) -> Iterator[tuple[Rankin
 
 
 def _at_the_top(
-    ranking: Ranking, changed: Mapping[str, News], earlier: Sequence[Place]
+    ranking: RankedTable, changed: Mapping[str, News], earlier: Sequence[Place]
 ) -> Iterator[tuple[Kind, RankedRow, Place | None]]:
     """A tie leaves the first place with whoever had it, and a doubtful result never takes it."""
     if not ranking.rows:
@@ -132,14 +134,14 @@ def _at_the_top(
             return
 
 
-def _named(ranking: Ranking) -> dict[str, str]:
+def _named(ranking: RankedTable) -> dict[str, str]:
     name = LeaderboardName(ranking.task, ranking.dataset, ranking.metric)
     if shipped_registry().ranking_of(name).split != ranking.split:
         name = name._replace(dataset=f"{name.dataset} {ranking.split}")
     return {"ranking_iri": ranking.iri, **name._asdict()}
 
 
-def _place(ranking: Ranking, row: RankedRow) -> Place:
+def _place(ranking: RankedTable, row: RankedRow) -> Place:
     copied = ("rank", "model", "paper", "paper_iri", "score_iri", "confidence", "page", "table")
     fields = {**_named(ranking), **{name: getattr(row, name) for name in copied}}
     return Place(
@@ -150,7 +152,7 @@ def _place(ranking: Ranking, row: RankedRow) -> Place:
     )
 
 
-def _earlier_place(ranking: Ranking, paper: News, score: EarlierScore) -> Place:
+def _earlier_place(ranking: RankedTable, paper: News, score: EarlierScore) -> Place:
     return Place(
         **_named(ranking),  # type: ignore[arg-type]
         model=score.model,

@@ -4,6 +4,8 @@ import logging
 import re
 from collections.abc import Iterator
 
+from pylatexenc.latex2text import LatexNodes2Text
+
 from kg.batch.references.reference import Reference, described, preprints_in
 from kg.ontology.support.extras import needs_extra
 
@@ -14,7 +16,6 @@ with needs_extra("sources", "BibTeX"):
         split_multiple_persons_names,
     )
     from bibtexparser.model import Entry, ParsingFailedBlock, String
-    from pylatexenc.latex2text import LatexNodes2Text
 
 # We report a damaged entry ourselves, with its line.
 logging.getLogger("bibtexparser").setLevel(logging.ERROR)

@@ -194,8 +194,9 @@ def pull(
             graph.add_all(update.add)
     papers, results = counted(len(pulled.records), "paper"), counted(update.results, "result")
     report(f"Read {papers} from {client.host} and imported {results}.")
-    if update.echoes:
-        report(f"Passed over {counted(update.echoes, 'result')} that the store has as extracted.")
+    if update.already_extracted:
+        repeated = counted(update.already_extracted, "result")
+        report(f"Passed over {repeated} that the store has as extracted.")
     if update.remove:
         report(f"Dropped the earlier pull of {counted(len(update.remove), 'paper')}.")
     if pulled.unread:

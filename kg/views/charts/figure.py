@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kg.ontology.support.errors import KgError, UsageError
-from kg.queries.leaderboard import Ranking
+from kg.queries.leaderboard import RankedTable
 from kg.views.charts.timeline import (
     Point,
     date_span,
@@ -37,7 +37,7 @@ _STYLE: Any = {
 _drawing = threading.Lock()
 
 
-def plot_ranking(ranking: Ranking, path: str | os.PathLike[str]) -> None:
+def plot_ranking(ranking: RankedTable, path: str | os.PathLike[str]) -> None:
     """Writes SVG or PNG, by the suffix. Where no paper has a date, draws the best rows as bars."""
     format = Path(path).suffix.lower().removeprefix(".")
     if format not in ("svg", "png"):
@@ -47,7 +47,7 @@ def plot_ranking(ranking: Ranking, path: str | os.PathLike[str]) -> None:
         output.write(picture)
 
 
-def chart_bytes(ranking: Ranking, format: str, filters: str = "") -> bytes:
+def chart_bytes(ranking: RankedTable, format: str, filters: str = "") -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
 
@@ -68,7 +68,7 @@ def chart_bytes(ranking: Ranking, format: str, filters: str = "") -> bytes:
     return picture.getvalue()
 
 
-def _draw_timeline(axes: Any, points: Sequence[Point], ranking: Ranking) -> None:
+def _draw_timeline(axes: Any, points: Sequence[Point], ranking: RankedTable) -> None:
     first, last = date_span(points)
     if others := [(point.day, point.value) for point in points if not point.is_record]:
         axes.scatter(*zip(*others, strict=True), s=20, color=OTHER_COLOUR, label="Other results")
@@ -85,7 +85,7 @@ def _draw_timeline(axes: Any, points: Sequence[Point], ranking: Ranking) -> None
         axes.set_xlabel(f"Not drawn, for want of a date: {undated} of {len(ranking)} results")
 
 
-def _label_records(figure: Any, axes: Any, points: Sequence[Point], ranking: Ranking) -> None:
+def _label_records(figure: Any, axes: Any, points: Sequence[Point], ranking: RankedTable) -> None:
     """The newest first, leaving out any label that would cover another."""
     figure.draw_without_rendering()
     taken: list[Any] = []
@@ -101,7 +101,7 @@ def _label_records(figure: Any, axes: Any, points: Sequence[Point], ranking: Ran
             taken.append(label.get_window_extent())
 
 
-def _draw_bars(axes: Any, ranking: Ranking) -> None:
+def _draw_bars(axes: Any, ranking: RankedTable) -> None:
     rows = ranking.rows[:MAX_BARS]
     colours = [RECORD_COLOUR if row.rank == 1 else OTHER_COLOUR for row in rows]
     bars = axes.barh(range(len(rows)), [float(row.value) for row in rows], color=colours)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from kg.ontology.support.errors import UsageError
-from kg.queries.leaderboard import RankedRow, Ranking, day_range
+from kg.queries.leaderboard import RankedRow, RankedTable, day_range
 
 MAX_LABEL_LENGTH = 24
 MAX_DATE_TICKS = 7
@@ -36,7 +36,7 @@ def short_label(row: RankedRow) -> str:
     return name if len(name) <= MAX_LABEL_LENGTH else f"{name[: MAX_LABEL_LENGTH - 1].rstrip()}…"
 
 
-def timeline(ranking: Ranking) -> list[Point]:
+def timeline(ranking: RankedTable) -> list[Point]:
     """By date. A baseline sets no record, since its date is that of the paper that quotes it."""
     sign = -1 if ranking.direction == "lower" else 1
     dated = [(day, row) for row in ranking if (day := _middle_day(row.date))]

@@ -1,4 +1,7 @@
-"""Any text as ASCII that pdfLaTeX prints with no package, and how wide it will be."""
+"""Any text as ASCII that pdfLaTeX prints with no package, and how wide it will be.
+
+pylatexenc's encoder will not do here: many of its commands need a package.
+"""
 
 import unicodedata
 from functools import lru_cache

@@ -6,7 +6,7 @@ from typing import IO, Any, Protocol
 
 from kg.ontology.support.plural import counted
 from kg.queries.doubts import REASONS
-from kg.queries.leaderboard import COLUMNS, RankedRow, Ranking, Selection
+from kg.queries.leaderboard import COLUMNS, RankedRow, RankedTable, Selection
 from kg.views.tables.rows import RowFormat, write_rows
 
 MAX_NAMED = 6
@@ -25,7 +25,9 @@ _LEFT_OUT = {
 }
 
 
-def write_ranking(ranking: Ranking, format: RowFormat, output: IO[str], filters: str = "") -> None:
+def write_ranking(
+    ranking: RankedTable, format: RowFormat, output: IO[str], filters: str = ""
+) -> None:
     if not format.is_for_people:
         rows = ranking.to_dicts()
         for row in rows if format in (RowFormat.CSV, RowFormat.TSV) else ():
@@ -38,7 +40,7 @@ def write_ranking(ranking: Ranking, format: RowFormat, output: IO[str], filters:
     write_rows(rows, columns, format, output, title=title(ranking, filters))
 
 
-def title(ranking: Ranking, filters: str = "") -> str:
+def title(ranking: RankedTable, filters: str = "") -> str:
     split = "" if ranking.split == "test" else f", {ranking.split} split"
     better = _BETTER[ranking.direction]
     name = f"{ranking.task} on {ranking.dataset}: {ranking.metric} ({better}{split})"
@@ -76,11 +78,11 @@ def score_text(row: PrintedScore) -> str:
     return text + (f" ± {row.spread:f}" if row.spread else "")
 
 
-def _lacks_split(row: RankedRow, ranking: Ranking) -> bool:
+def _lacks_split(row: RankedRow, ranking: RankedTable) -> bool:
     return row.split is None and not (row.imported_from or ranking.has_one_split)
 
 
-def _shown(row: RankedRow, ranking: Ranking) -> dict[str, Any]:
+def _shown(row: RankedRow, ranking: RankedTable) -> dict[str, Any]:
     others = ", ".join(f"{other.value:f}" for other in row.disagreements[:MAX_NAMED])
     marks = [
         row.doubt and f"to be checked: {REASONS[row.doubt]}",
@@ -108,7 +110,7 @@ def _short(text: str) -> str:
     return text if len(text) <= LONGEST_CONDITION else f"{text[:LONGEST_CONDITION]}…"
 
 
-def notes(ranking: Ranking) -> Iterator[str]:
+def notes(ranking: RankedTable) -> Iterator[str]:
     if ranking.incomplete:
         yield f"warning: rows may be missing: {ranking.incomplete}"
     if not ranking.rows:

@@ -13,7 +13,14 @@ from kg.ontology.records import Split
 from kg.ontology.records.conditions import parse_conditions
 from kg.ontology.support.errors import UsageError
 from kg.queries.boards import heads, sibling_datasets
-from kg.queries.leaderboard import RankedRow, Ranking, Selection, family_scores, ranked, ranking_of
+from kg.queries.leaderboard import (
+    RankedRow,
+    RankedTable,
+    Selection,
+    family_scores,
+    ranked,
+    ranking_of,
+)
 from kg.views.charts.figure import chart_bytes
 from kg.views.tables.ranking import filters_text, write_ranking
 from kg.views.tables.rows import RowFormat
@@ -80,7 +87,7 @@ class DownloadQuery(RankingQuery, Order):
     format: Literal["csv", "tsv", "json", "markdown", "latex", "svg", "png"] = "csv"
 
 
-def _ranking(site: Site, query: RankingQuery) -> Ranking:
+def _ranking(site: Site, query: RankingQuery) -> RankedTable:
     graph, selection = site.graph, query.selection()
     if query.id:
         return site.read(lambda index: ranking_of(index, site.board(query.id or ""), selection))
@@ -89,7 +96,7 @@ def _ranking(site: Site, query: RankingQuery) -> Ranking:
     return graph.leaderboard(query.dataset, task=query.task, metric=query.metric, **vars(selection))
 
 
-@router.get("/api/leaderboard", tags=["Browse"], response_model=Ranking)
+@router.get("/api/leaderboard", tags=["Browse"], response_model=RankedTable)
 def leaderboard(site: CurrentSite, query: Annotated[RankingQuery, Query()]) -> Response:
     """A ranking, as `kg leaderboard` gives it."""
     return json_answer(_ranking(site, query))
@@ -140,7 +147,7 @@ def _page(request: Request, site: Site, iri: str, query: PageQuery) -> Response:
     )
 
 
-def _in_order(ranking: Ranking, order: Order) -> Ranking:
+def _in_order(ranking: RankedTable, order: Order) -> RankedTable:
     rows, doubted = (_sorted(rows, order) for rows in (ranking.rows, ranking.to_be_checked))
     return replace(ranking, rows=rows, to_be_checked=doubted)
 

@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from kg.api.graph import open_store
+from kg.review.reviewer import Reviewer
 from tests.kg.reviewing import lantern
 from tests.made_up import QA, entry, library, pruning_papers, record, result
 
@@ -107,8 +108,7 @@ def crowded_papers():
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """One server for the tests, each of which changes papers of its own."""
+def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     odd = {"task": "Unspecified", "dataset": "Stanford Questions", "metric": "Oddity"}
     found = [entry(odd, origin="discovered")]
@@ -141,6 +141,15 @@ def site(tmp_path_factory):
     ]
     with server(folder, records, "--token", TOKEN) as url, open_store(folder / "store") as graph:
         yield url, graph
+
+
+@pytest.fixture
+def site(served):
+    """The URL and store of the shared server. A test's corrections are undone after it."""
+    yield served
+    graph = served[1]
+    for correction in reversed(graph.papers.corrections()):
+        Reviewer(graph).undo(correction.id)
 
 
 @pytest.fixture

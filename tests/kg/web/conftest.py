@@ -10,7 +10,7 @@ from kg.web.app import create_app
 from kg.web.options import Options
 from kg.web.site import Site
 from tests.kg.reviewing import LANTERN, lantern
-from tests.kg.web.browsing import browser, page, site, url  # noqa: F401
+from tests.kg.web.browsing import browser, page, served, site, url  # noqa: F401
 from tests.made_up import library
 
 

@@ -19,13 +19,12 @@ TIDE = {"task": "Unspecified", "dataset": "TideQA"}
 def graph(site):
     """With the misread sample and a paper of its own, and afterwards as it was."""
     graph = site[1]
-    earlier = graph.papers.corrections()
     tides = (
         result(f"Ebb{n}", f"6{n}.5", **TIDE, metric=m) for n, m in enumerate(("F1", "F1", "EM"))
     )
     graph.add_all([misread_lantern(), record(70, *tides)])
     yield graph
-    for correction in reversed(graph.papers.corrections()[len(earlier) :]):
+    for correction in reversed(graph.papers.corrections()):
         Reviewer(graph).undo(correction.id)
     graph.add(lantern())
     graph.papers.remove(graph.papers.matching(["arxiv:2001.00070"]))

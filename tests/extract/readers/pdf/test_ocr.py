@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from reportlab.lib.utils import ImageReader
 
-from kg.extract.interpretation.results.ocr import marked
+from kg.extract.interpretation.results.ocr import mark_ocr
 from kg.extract.readers.pdf import read_pdf
 from kg.extract.settings import Settings
 from kg.ontology.records import Evidence
@@ -74,9 +74,9 @@ def test_a_table_that_is_a_picture_is_named_or_read_and_marked(paper, tmp_path):
     assert numbers(document.tables[1]) == expected(SCORES)
     cells = [Evidence(page=1, box=table.cells[-1].box) for table in document.tables]
     found = record(1, *(result("A", "1", evidence=cell) for cell in cells))
-    results = marked(found, document, 0.5).results
+    results = mark_ocr(found, document, 0.5).results
     assert [(r.evidence.ocr, r.confidence) for r in results] == [(False, 0.9), (True, 0.675)]
-    assert len(marked(found, document, 0.8).results) == 1
+    assert len(mark_ocr(found, document, 0.8).results) == 1
 
 
 def test_a_paper_in_type_is_left_alone(paper):
