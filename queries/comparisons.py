@@ -34,8 +34,6 @@ class Request:
     all_rows: bool = False
 
     def __post_init__(self) -> None:
-        if not (self.datasets or self.papers or self.models):
-            raise UsageError("name the datasets, papers or models to compare")
         if max(map(len, (self.datasets, self.papers, self.models, self.metrics))) > MAX_NAMES:
             raise UsageError(f"a comparison takes at most {MAX_NAMES} names of a kind")
 
@@ -140,14 +138,16 @@ def compare(index: Index, request: Request) -> Comparison:
 def _reported(
     index: Index, request: Request, names: Mapping[str, models.Mentions]
 ) -> list[tuple[str, object]]:
-    """Each ranking on which a chosen paper, or else a chosen model, has a result."""
+    """Each ranking on which a chosen paper, or else a chosen model, or else any paper stands."""
     sql = (
         "SELECT DISTINCT ranking, {} FROM results r JOIN boards b ON b.id = board "
         "JOIN papers p ON p.id = paper WHERE kind != 'difference' AND {}"
     )
+    roles = [*RANKED_ROLES, *["baseline"] * (request.baselines or bool(names))]
     if request.papers:
-        roles = [*RANKED_ROLES, *["baseline"] * (request.baselines or bool(names))]
         return index.rows(sql.format("iri", "iri IN ? AND role IN ?"), list(request.papers), roles)
+    if not names:
+        return index.rows(sql.format("iri", "role IN ?"), roles)
     of_model = sql.format("?", "(model_key IN ? OR conditions IN ?)")
     return [row for name, found in names.items() for row in index.rows(of_model, name, *found)]
 

@@ -5,12 +5,29 @@ import io
 import os
 import pkgutil
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from kg.cli import commands
 from kg.cli.console import report
 from kg.ontology.support.errors import KgError, UsageError
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"kg {version('leaderboard-kg')}")
+        raise typer.Exit
+
+
+def _common_options(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
 
 
 def build_app() -> typer.Typer:
@@ -21,6 +38,7 @@ def build_app() -> typer.Typer:
         add_completion=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    app.callback()(_common_options)
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     return app

@@ -206,7 +206,7 @@ class PackedLines(Collection[Line]):
         return self._count
 
     def __contains__(self, line: object) -> bool:
-        return line in iter(self)
+        return any(line == held for held in self)
 
 
 def nquads(triples: Iterable[Triple | Line], graph: URIRef) -> Iterable[bytes]:

@@ -50,6 +50,13 @@ def test_rows_compete_only_under_equal_settings(graph):
     assert table.left_out == {"baseline": 8, "further": 2}
 
 
+def test_without_names_all_papers_are_compared_on_what_they_share(graph):
+    table = graph.compare()
+    assert {"HellaSwag", "PIQA"} <= {column.dataset for column in table.columns}
+    assert "ARC-Easy" not in {column.dataset for column in table.columns}
+    assert table.to_dict() == graph.compare(papers=list(table.papers)).to_dict()
+
+
 def test_a_quoted_number_is_credited_or_marked_with_its_source(graph):
     table = graph.compare(["HellaSwag", "PIQA"], baselines=True)
     assert shown(table)["LLaMA-2 7B, ratio 25%"] == [
@@ -78,7 +85,7 @@ def test_models_and_conditions_match_in_any_spelling(graph):
     assert models(datasets="PIQA", models="llama 7b") == ["Clipper"]
     wanted = {"sparsity": "25%", "backbone": "llama2 7b", "shots": "no"}
     assert models(datasets="HellaSwag", conditions=wanted) == ["Clipper", "Shears"]
-    for request in ({}, {"models": "Cliper"}, {"datasets": "PIQA", "metrics": "BLEU"}):
+    for request in ({"models": "Cliper"}, {"datasets": "PIQA", "metrics": "BLEU"}):
         with pytest.raises(KgError):
             graph.compare(**request)
 

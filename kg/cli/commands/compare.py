@@ -27,7 +27,7 @@ def register(app: typer.Typer) -> None:
 def compare(
     datasets: Annotated[
         list[str] | None,
-        typer.Argument(help="Matched loosely. By default, those that the papers or models share."),
+        typer.Argument(help="Matched loosely. By default, those that most papers or models share."),
     ] = None,
     paper: Annotated[
         list[str] | None, typer.Option(help="An arXiv id, DOI, title or file. Repeatable.")

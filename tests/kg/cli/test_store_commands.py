@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from importlib.metadata import version
 import subprocess
 import sys
 from dataclasses import replace
@@ -52,6 +53,10 @@ def test_without_a_dataset_there_is_a_ranking_or_a_plain_word(kg):
     assert kg("leaderboard", "-f", "json").out == "[]\n"
     store_of(*library(), location="kg-store").close()
     assert "on SQuAD1.1: F1" in kg("leaderboard").out
+
+
+def test_the_version_is_that_of_the_package(kg):
+    assert kg("--version").out == f"kg {version('leaderboard-kg')}\n"
 
 
 def test_queries(kg, filled, tmp_path):
