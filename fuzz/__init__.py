@@ -1,1 +1,1 @@
-"""Coverage-guided fuzzing of all that reads a stranger's file. See docs/batch.md."""
+"""Coverage-guided fuzzing of all that reads a stranger's file. See docs/architecture.md."""

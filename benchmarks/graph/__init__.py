@@ -1,1 +1,1 @@
-"""What the store costs, and how that grows. docs/stores.md explains the figures."""
+"""What the store costs, and how that grows. docs/speed.md explains the figures."""

@@ -1,4 +1,4 @@
-"""How much of a PDF is read. docs/reading-pdf.md lists these limits for users."""
+"""How much of a PDF is read. docs/reading.md lists these limits for users."""
 
 MAX_BYTES = 500_000_000
 MAX_PAGES = 3_000

@@ -1,10 +1,10 @@
 import csv
 import io
 import json
-from importlib.metadata import version
 import subprocess
 import sys
 from dataclasses import replace
+from importlib.metadata import version
 
 import pytest
 
