@@ -8,7 +8,7 @@ from math import log1p
 
 from kg.extract.interpretation.choosing.lines import SeriesLine, TableLines, words
 from kg.extract.interpretation.choosing.memory import Memory
-from kg.extract.interpretation.choosing.options import Option, Options
+from kg.extract.interpretation.choosing.options import Option, Options, listed_share
 from kg.extract.interpretation.choosing.paper_text import PaperText
 from kg.extract.interpretation.choosing.stages import Signals
 from kg.extract.interpretation.proposals import lexicon
@@ -225,6 +225,9 @@ class DatasetOptions:
             "caption_says_data": bool(found and _DATA.match(after)),
             "suits_metric": metric_key(metric.name) in usual if metric and usual else -1,
             "header_is_its_subset": any(header in parts for header in keys),
+            "level_is_its_subsets": max(
+                (listed_share(x.level, parts) for x in series.headers if parts), default=0
+            ),
             "header_meant_it": max(
                 (self._memory.share(f"data under {x}", key) for x in keys), default=0
             ),

@@ -7,7 +7,7 @@ from math import floor, log10
 
 from kg.extract.interpretation.choosing.lines import SeriesLine, TableLines, words
 from kg.extract.interpretation.choosing.memory import Memory
-from kg.extract.interpretation.choosing.options import Choice, Option, Options
+from kg.extract.interpretation.choosing.options import Choice, Option, Options, listed_share
 from kg.extract.interpretation.choosing.paper_text import PaperText
 from kg.extract.interpretation.choosing.stages import Signals
 from kg.extract.interpretation.proposals import lexicon
@@ -24,6 +24,7 @@ from kg.ontology.registry import Dataset, name_key
 from kg.ontology.registry.metrics import main_measure, metric_direction, metric_key, metric_name
 
 _COMMONEST = 4
+_MEANS_OVER_CLASSES = ("mAP", "mIoU")
 _NAMED_MEASURE = re.compile(r"(?:[\w-]+ ){1,2}(?:[Ss]core|[Rr]ate|[Rr]atio|[Ee]rror)(?=s?\b)")
 _ARTICLE = re.compile(r"^(?:(?:the|an?|of|and|in|by|with|for|report|is|average|mean) )+", re.I)
 
@@ -72,12 +73,25 @@ class MetricOptions:
         for source, cue in cues_for_metric(series, dataset.name).items():
             for name in memory.answers(cue, 2):
                 add(name, source, memory.share(cue, name))
+        parts = {name_key(name) for names in known.subsets for name in names}
+        in_parts = max((listed_share(x.level, parts) for x in series.headers), default=0)
+        siblings = [x.metric or "" for h in series.headers for x in h.level.quality_metrics]
+        if in_parts or any(not header.label.metric for header in series.headers):
+            for name in [*siblings, *(option.name for option in options.by_key.values())]:
+                if name in _MEANS_OVER_CLASSES:
+                    add(name[1:], "mean's single class", 1 + (name in siblings))
         add("Accuracy", "commonest metrics")
         add("Score", "commonest metrics", 0.5)
         usual = {metric_key(name) for names in known.metrics for name in names}
         for option in options.by_key.values():
             option.name = self._spelling(option)
             option.signs |= self._name_signs(option.name) | self._fit(option, options)
+            option.signs |= {
+                "series_in_parts": in_parts,
+                "level_is_listed": listed_share(option.level, parts),
+                "is_its_subset": name_key(option.name) in parts,
+                "is_mean_over_classes": option.name in _MEANS_OVER_CLASSES,
+            }
             option.signs["is_usual"] = option.key in usual if usual else -1
             option.signs["header_gave_dataset"] = bool(option.header) and (
                 option.header == dataset.option.header

@@ -1,6 +1,6 @@
 """Chooses one of several candidates for each series, first alone and then beside the others."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -19,6 +19,7 @@ from kg.extract.interpretation.proposals.levels import is_setting
 from kg.extract.interpretation.proposals.lines import Header, Level
 from kg.extract.models.features import Features, Groups
 from kg.extract.models.terms import Floats
+from kg.ontology.registry import name_key
 
 _MOST_OPTIONS = 40
 _LONGEST_NAME = 70
@@ -101,6 +102,12 @@ def _header_signs(header: Header, series: SeriesLine) -> Signals:
         "level_metrics": len(level.quality_metrics) / len(level.labels),
         "level_is_words": level.is_mostly_words,
     }
+
+
+def listed_share(level: Level | None, subsets: Container[str]) -> float:
+    """Of the level's labels, among the keys of a dataset's subsets."""
+    labels = level.labels.values() if level else ()
+    return sum(name_key(label.text) in subsets for label in labels) / max(len(labels), 1)
 
 
 def choose_among(

@@ -9,7 +9,7 @@ import numpy as np
 
 from kg.extract.interpretation.choosing.datasets import DatasetOptions
 from kg.extract.interpretation.choosing.entrants import table_signs
-from kg.extract.interpretation.choosing.lines import SeriesLine, TableLines
+from kg.extract.interpretation.choosing.lines import SeriesLine, TableLines, words
 from kg.extract.interpretation.choosing.memory import Memory
 from kg.extract.interpretation.choosing.metrics import MetricOptions
 from kg.extract.interpretation.choosing.options import Choice, choose_among
@@ -22,10 +22,11 @@ from kg.extract.interpretation.choosing.stages import (
     as_features,
     chances_of,
 )
-from kg.extract.interpretation.choosing.subsets import subset_options
+from kg.extract.interpretation.choosing.subsets import left_over, subset_options
 from kg.extract.interpretation.choosing.tasks import TaskOptions, named_in
 from kg.extract.interpretation.linking.view import numbered
 from kg.extract.interpretation.proposals import lexicon
+from kg.extract.interpretation.proposals.levels import is_setting
 from kg.extract.models.features import Features
 from kg.extract.models.terms import Floats, floats
 from kg.ontology.registry.metrics import is_bare_precision, main_measure, metric_kind
@@ -96,7 +97,12 @@ def _measure(
     ]
     subsets = yield from choose_among("subset", options, signs, kin)
     placings = list(map(Placing, lines, datasets, metrics, subsets))
-    outcome = Features.beside(signs, _outcome("subset", subsets), _agreement(placings))
+    outcome = Features.beside(
+        signs,
+        _outcome("subset", subsets),
+        _agreement(placings),
+        as_features([_grounds(each, memory) for each in placings]),
+    )
     placed = yield from chances_of(Stage("placed", outcome, placings))
 
     groups = numbered(map(_of_one_task, placings))
@@ -180,6 +186,23 @@ def _outcome(name: str, choices: Sequence[Choice]) -> Features:
         }
 
     return as_features(list(map(signs, choices)))
+
+
+def _grounds(placing: Placing, memory: Memory) -> Signals:
+    """What spoke for each choice, and the headers that no choice accounts for."""
+    choices = {"dataset": placing.dataset, "metric": placing.metric, "subset": placing.subset}
+    signs = {
+        f"chosen_{field}_{name}": value
+        for field, choice in choices.items()
+        for name, value in choice.option.signs.items()
+    }
+    headers = (x for x in placing.series.headers if x != placing.subset.option.header)
+    left = [rest for x in headers if (rest := left_over(x, placing.dataset, placing.metric))]
+    unread = [x for x in left if not (is_setting(x) or lexicon.MODEL_FAMILY.search(x))]
+    signs |= {"left_headers": len(left), "unread_headers": len(unread)}
+    for kind in ("data", "measure", "subset"):
+        signs |= {f"left_{x}": y for x, y in memory.odds(kind, words(" ".join(left))).items()}
+    return signs
 
 
 def _agreement(placings: Sequence[Placing]) -> Features:

@@ -7,7 +7,7 @@ from math import log1p
 
 from kg.extract.interpretation.choosing.lines import SeriesLine, words
 from kg.extract.interpretation.choosing.memory import Memory
-from kg.extract.interpretation.choosing.options import Choice, Option, Options
+from kg.extract.interpretation.choosing.options import Choice, Option, Options, listed_share
 from kg.extract.interpretation.choosing.paper_text import PaperText
 from kg.extract.interpretation.proposals import lexicon
 from kg.extract.interpretation.proposals.levels import is_setting
@@ -15,8 +15,10 @@ from kg.extract.interpretation.proposals.lines import Header
 from kg.extract.interpretation.proposals.text import is_coined, tidy
 from kg.ontology.registry import Dataset, name_key
 from kg.ontology.registry.metrics import main_measure
+from kg.ontology.registry.splits import take_split
 
 _MOST_ALIKE = 40
+_MOST_WORDS = 8
 
 
 def subset_options(
@@ -37,6 +39,9 @@ def subset_options(
         options.add(rest, "header", header=header)
         if header.label.rest and header.label.rest in rest:
             options.add(header.label.rest, "rest of a header", header=header)
+        options.add(_bare(rest, dataset.name) or None, "bare header", header=header)
+        for name in filter(lambda name: name_key(name) in usual, _word_runs(rest)):
+            options.add(name, "listed subset in a header", header=header)
     for (inner, header), (outer, _) in pairwise(left):
         options.add(f"{outer}, {inner}", "two headers", header=header)
     unused = " ".join(rest for rest, _ in left)
@@ -64,6 +69,9 @@ def subset_options(
                 / len(alike[:_MOST_ALIKE]),
                 "in_body": log1p(text.count(name) + text.count(name.lower())),
                 "is_listed": name_key(name) in usual,
+                "level_is_listed": listed_share(option.level, usual),
+                "header_has_split": bool(option.header and option.header.label.split),
+                "holds_dataset": name_key(dataset.name) in name_key(name),
                 "was_part": memory.share(f"part of {name_key(dataset.name)}", option.key),
                 "is_setting": is_setting(name),
                 "has_digit": any(map(str.isdigit, name)),
@@ -83,6 +91,23 @@ def subset_options(
     return list(options.by_key.values())
 
 
+def _bare(text: str, dataset: str) -> str:
+    """`Seen` of `REVERIE Validation Seen`, and `Text` of `Text (4K)`."""
+    return tidy(take_split(_without(dataset, text)[0].partition(" (")[0])[0]).strip("-_/.: ")
+
+
+def _word_runs(text: str) -> list[str]:
+    """Of up to three words. A lone letter or number in a longer text is too easily met."""
+    parts = re.findall(r"[^\s(),]+", text)[:_MOST_WORDS]
+    runs = (" ".join(parts[at : at + n]) for n in (3, 2, 1) for at in range(len(parts) - n + 1))
+    return [run for run in runs if len(run) > 1 and not run.isdigit()]
+
+
+def _without(name: str, text: str) -> tuple[str, int]:
+    spelled = r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]", name)))
+    return re.subn(spelled, " ", text, count=1, flags=re.IGNORECASE)
+
+
 def left_over(header: Header, dataset: Choice, metric: Choice) -> str:
     """What a header says that is neither the chosen dataset nor the chosen metric."""
     label = header.label
@@ -92,8 +117,7 @@ def left_over(header: Header, dataset: Choice, metric: Choice) -> str:
         return label.text if is_plain and name_key(label.text) != name_key(metric.name) else ""
     rest = label.text
     for choice in used:
-        spelled = r"[\W_]*".join(map(re.escape, re.findall(r"[^\W_]", choice.name)))
-        rest, count = re.subn(spelled, " ", rest, count=1, flags=re.IGNORECASE)
+        rest, count = _without(choice.name, rest)
         if not count:
             rest = label.rest if label.dataset or label.metric else ""
     rest = tidy(rest).strip("-_/.: ")

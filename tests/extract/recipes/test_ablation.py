@@ -27,7 +27,7 @@ def test_with_nothing_knocked_out_it_is_the_default_pipeline(ablation, document,
 
 def test_each_knock_out_reaches_the_results(records):
     # Whether a classifier is asked, or a made-up score was seen before, is up to the model.
-    optional = {NOTHING, "DocTAET-TDM", "SC-DM", "copied scores"}
+    optional = {NOTHING, "DocTAET-TDM", "SC-DM", "both classifiers", "copied scores"}
     assert {signal for signal in SIGNALS if records[signal] == records[NOTHING]} <= optional
     assert any(result.evidence.bold for result in records[NOTHING].results)
     assert not any(result.evidence.bold for result in records["bold"].results)

@@ -5,19 +5,23 @@ import pytest
 from kg.extract.evaluation.corpus import Label
 from kg.extract.recipes.measures import published_measures
 from kg.extract.recipes.paper_lists import ranked_papers
-from kg.ontology.records import Leaderboard, LeaderboardName, PaperRecord, Result
+from kg.ontology.records import Leaderboard, LeaderboardName, Listing, PaperRecord, Result
 
 F1 = LeaderboardName("Answering", "Quiz", "F1")
 EM = LeaderboardName("Answering", "Quiz", "EM")
 BLEU = LeaderboardName("Translation", "News", "BLEU")
 
 
+def listed(name):
+    return {**name._asdict(), "listed_as": Listing(**name._asdict())}
+
+
 def record(*names, scores=(), confidence=0.9):
     return PaperRecord(
         source="",
-        leaderboards=tuple(Leaderboard(**x._asdict(), confidence=confidence) for x in names),
+        leaderboards=tuple(Leaderboard(**listed(x), confidence=confidence) for x in names),
         results=tuple(
-            Result(**name._asdict(), printed=text, value=Decimal(text), confidence=sure)
+            Result(**listed(name), printed=text, value=Decimal(text), confidence=sure)
             for name, text, sure in scores
         ),
     )

@@ -3,7 +3,7 @@
 from tests import servers
 from tests.kg.reviewing import misread_lantern
 
-PROXY = "https://kg.example.org"
+PROXY = "https://example.org"
 
 
 def test_the_second_of_two_edits_of_one_table_is_refused(serve, monkeypatch, tmp_path):
@@ -11,11 +11,11 @@ def test_the_second_of_two_edits_of_one_table_is_refused(serve, monkeypatch, tmp
         [misread_lantern()],
         store=servers.empty("oxigraph", monkeypatch),
         base_iri=f"{PROXY}/results/",
-        allowed_hosts=("kg.example.org",),
+        allowed_hosts=("example.org",),
         token="made-up-token",
         uploads=tmp_path,
     )
-    client.headers.update({"Host": "kg.example.org", "Origin": PROXY})
+    client.headers.update({"Host": "example.org", "Origin": PROXY})
     place = {"paper": "2001.00009", "table": "1"}
 
     def seen():
