@@ -50,9 +50,10 @@ def split_bracketed(
     if not cell:
         return None
     head = _BRACKETED_SECOND.fullmatch(path[-1]) if path else None
-    if head and (head[2] in ("F1", "EM") or not _UNIT_OR_SPREAD.search(head[2])):
+    if head and (head[2] in ("F1", "EM", "+") or not _UNIT_OR_SPREAD.search(head[2])):
         stem = re.fullmatch(rf"(.+ ){_SPLIT} \({_SPLIT}\)", path[-1], re.IGNORECASE)
-        paths = [(*path[:-1], head[1]), (*path[:-1], (stem[1] if stem else "") + head[2])]
+        shared = stem[1] if stem else head[1] if head[2] == "+" else ""  # `HumanEval (+)`
+        paths = [(*path[:-1], head[1]), (*path[:-1], shared + head[2])]
     elif pair := _BRACKETED_PAIR.search(caption):
         paths = [(*path, pair["first"]), (*path, pair["second"])]
     else:

@@ -38,6 +38,7 @@ _SETTINGS = {
     "metric": _LARGE,
     "task": _LARGE,
     "scores": _LARGE,
+    "placed": TreeSettings(400, 11, 0.04, column_share=0.2, least_rows=25),
 }
 _CORRECTION = TreeSettings(30, 5, 0.05, least_rows=20)
 _CALLS_A_PAPER = 30

@@ -273,6 +273,7 @@ def test_a_column_of_settings_names_rows():
         ("Coral", "88.1/90.3", "Scores in EM/F1.", [("Coral", "EM"), ("Coral", "F1")]),
         ("NLL Test (Train)", "88.1 (90.3)", "", [("NLL Test",), ("NLL Train",)]),
         ("Top-1 (Top-5)", "88.1 (90.3)", "", [("Top-1",), ("Top-5",)]),
+        ("CoralEval (+)", "88.1 (90.3)", "", [("CoralEval",), ("CoralEval+",)]),
         ("Coral", "88.1 (90.3)", "Top-1 (top-5) rate.", [("Coral", "Top-1"), ("Coral", "top-5")]),
     ],
 )
