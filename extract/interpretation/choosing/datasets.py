@@ -46,16 +46,24 @@ class DatasetOptions:
         averages = list(filter(_averages_datasets, series.headers))
         if averages:
             around = [each for each in around if each[1] in _NAMES_OF_SUITES]
+        joined = list(self._joined(series, around))
+        parts = {self._usual(whole): (x, h) for whole, x, h in joined if _settles_part(h)}
+
+        def add(name: str, source: str, strength: float, header: Header | None = None) -> None:
+            """What speaks for WMT14 speaks, under `En-De`, for WMT14 En-De."""
+            name, header = parts.get(name, (name, header))
+            options.add(name, source, strength, header)
+
         for header in (header for header in series.headers if header not in averages):
             for name, source, strength in self._in_header(header):
-                options.add(name, source, strength, header)
-        for name, header in self._joined(series, around):
-            options.add(name, "joined headers", header=header)
+                add(name, source, strength, header)
+        for _, name, header in joined:
+            add(name, "joined headers", 1, header)
         if guess := series.subject.dataset:
             whole = series.subject.part_of if series.subject.subsets else None
-            options.add(self._usual(whole or guess.name), "rules", guess.certainty)
+            add(self._usual(whole or guess.name), "rules", guess.certainty)
         for proposed in around:
-            options.add(*proposed)
+            add(*proposed)
         for twin, count in series.twins.most_common(2):
             for header in twin.headers:
                 if header.label.dataset:
@@ -128,15 +136,17 @@ class DatasetOptions:
                 found.append((name, len(key) / len(full) + is_close + (key in full) / 2))
         return sorted(found, key=lambda item: -item[1])[:3]
 
-    def _joined(self, series: SeriesLine, around: list[_Proposed]) -> Iterator[tuple[str, Header]]:
-        """`ARC` above `Easy`, or `En-De` under a caption on WMT14."""
+    def _joined(
+        self, series: SeriesLine, around: list[_Proposed]
+    ) -> Iterator[tuple[str, str, Header]]:
+        """A whole, its part and the header that names that, as with `ARC` above `Easy`."""
         pairs = [(outer.label.text, inner) for inner, outer in pairwise(series.headers)]
         named = [name for name, source, _ in around if "caption" in source][:4]
         pairs += [(name, header) for name in named for header in series.headers]
         for outer, inner in pairs:
             for text in dict.fromkeys((inner.label.text, inner.label.rest)):
                 if name_key(text) and (known := self._registry.dataset(f"{outer} {text}")):
-                    yield known.name, inner
+                    yield outer, known.name, inner
 
     def _around(self, table: TableLines) -> list[_Proposed]:
         if table not in self._by_table:
@@ -242,6 +252,12 @@ class DatasetOptions:
                 bool(x.header and self._registry.dataset(x.name)) for x in others
             ),
         }
+
+
+def _settles_part(header: Header) -> bool:
+    """Under ImageNet, `R` may as well be a recall, and `100` a number of shots."""
+    label = header.label
+    return len(label.text) > 2 and any(map(str.isalpha, label.text)) and not label.metric
 
 
 def _averages_datasets(header: Header) -> bool:

@@ -78,6 +78,7 @@ def test_spellings_of_one_benchmark_meet(read):
         ("Accuracy on two test sets.", "CIFAR-10 | CIFAR-10.1"),
         ("Pass@1 of code generation.", "HumanEval | HumanEval+"),
         ("BLEU on WMT14.", "En-De | De-En"),
+        ("Results on WMT16.", "En→Ro | Ro→En"),
         ("Results on COCO.", "box AP | mask AP"),
         ("F1 on SQuAD.", "Dev | Test"),
         ("Top-1 accuracy on ImageNet.", "Zero-shot | Fine-tuned"),
