@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kg.extract.document import Document
 from kg.extract.evaluation.corpus import LabelledPaper
+from kg.extract.evaluation.scoring import listed_name
 from kg.extract.readers import read_document
 from kg.extract.recipes.measures import Judged
 from kg.extract.recipes.protocols import Trial
@@ -40,8 +41,8 @@ def _within(record: PaperRecord, candidates: Sequence[LeaderboardName]) -> Paper
     wanted = {name.folded() for name in candidates}
     return replace(
         record,
-        leaderboards=tuple(x for x in record.leaderboards if x.leaderboard.folded() in wanted),
-        results=tuple(x for x in record.results if x.leaderboard.folded() in wanted),
+        leaderboards=tuple(x for x in record.leaderboards if listed_name(x) in wanted),
+        results=tuple(x for x in record.results if listed_name(x) in wanted),
     )
 
 

@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from kg.extract.evaluation.corpus import Label, LabelledPaper
+from kg.extract.recipes.experiments import run_trial
 from kg.extract.recipes.folder import read_trial, write_trial
 from kg.extract.recipes.protocols import Protocol, plan_trials, sample
-from kg.ontology.records import LeaderboardName
+from kg.ontology.records import Leaderboard, LeaderboardName, Listing, PaperRecord
 from kg.ontology.support.errors import KgError
 
 
@@ -83,3 +84,15 @@ def test_a_trial_is_stored_with_a_version(tmp_path):
     path.write_text("[")
     with pytest.raises(KgError, match=r"protocol\.json: damaged"):
         read_trial(tmp_path)
+
+
+def test_a_prediction_counts_under_the_name_that_the_corpus_lists():
+    papers = [paper(n, "train", "CoNLL 2003 (English)") for n in range(5)]
+    (trial,) = plan_trials(Protocol.PUBLISHED, papers, None, 0)
+    listed = Listing(**board("CoNLL 2003 (English)")._asdict())
+    found = Leaderboard(**board("CoNLL 2003")._asdict(), listed_as=listed)
+    record = PaperRecord(
+        source="", leaderboards=(found, Leaderboard(**listed.leaderboard._asdict()))
+    )
+    [(judged, _)] = run_trial(papers[:1], lambda *_: record, trial, None, 0)
+    assert judged.leaderboards == (found,)
