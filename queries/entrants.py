@@ -92,6 +92,8 @@ def as_setting(heading: str, value: str) -> tuple[str, str] | None:
         return None
     if kind == "backbone" or (heading == "setting" and is_base_model(read_model(value))):
         return "backbone", read_model(value).name if is_base_model(read_model(value)) else value
+    if heading == "setting" and is_parameter_count(value.strip("()")):
+        kind, value = "size", value.strip("()")
     if kind == "size":
         return (kind, value.upper().replace(" ", "")) if is_parameter_count(value) else None
     if kind:

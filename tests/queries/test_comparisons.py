@@ -57,6 +57,13 @@ def test_without_names_all_papers_are_compared_on_what_they_share(graph):
     assert table.to_dict() == graph.compare(papers=list(table.papers)).to_dict()
 
 
+def test_a_size_in_brackets_is_a_group_of_its_own():
+    sizes = {"(8.3B)": "64.4", "(10.5B)": "73.7"}
+    rows = (result("Shears", x, conditions={"setting": size}) for size, x in sizes.items())
+    with store_of(record(1, *rows)) as graph:
+        assert shown(graph.compare()) == {"8.3B": ["Shears 64.4"], "10.5B": ["Shears 73.7"]}
+
+
 def test_a_quoted_number_is_credited_or_marked_with_its_source(graph):
     table = graph.compare(["HellaSwag", "PIQA"], baselines=True)
     assert shown(table)["LLaMA-2 7B, ratio 25%"] == [
