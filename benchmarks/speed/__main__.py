@@ -15,6 +15,7 @@ import pypdfium2
 from benchmarks.speed.bench import SAMPLES, WARM_UP, Bench, Cores, show
 from benchmarks.speed.processes import Cost
 from kg.api.graph import open_store
+from kg.extract.models.encoder import REVISIONS
 from kg.extract.models.folder import DEFAULT_MODEL, read_manifest
 
 PARTS = ("start", "cost", "scale", "growth")
@@ -31,7 +32,7 @@ def start_up(bench: Bench, papers: Sequence[Path]) -> None:
     ours, theirs = [], []
     for paper, _ in zip(cycle(papers), range(STARTS)):
         ours.append(bench.kg(core, "extract", paper, "--cache", bench.folder()).wall)
-        theirs.append(bench.peer(core, "load", encoder).wall)
+        theirs.append(bench.peer(core, "load", encoder, REVISIONS[encoder]).wall)
     basis = f"{median(ours):.1f} s against {median(theirs):.1f} s, medians of {STARTS}"
     ratio = median(ours) / median(theirs)
     show("`kg extract` of one paper / loading the encoder", ratio, basis, most=1.5)

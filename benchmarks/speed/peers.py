@@ -34,12 +34,12 @@ def bert() -> None:
     print((time.process_time() - start) / (BERT_BATCH * BERT_BATCHES))
 
 
-def load(encoder: str) -> None:
-    """Only loads the base encoder, from the cache."""
+def load(encoder: str, revision: str) -> None:
+    """Only loads the base encoder, from the cache, which holds the revision that `kg` fetched."""
     from transformers import AutoModel, AutoTokenizer
 
-    AutoTokenizer.from_pretrained(encoder, local_files_only=True)
-    AutoModel.from_pretrained(encoder, local_files_only=True)
+    AutoTokenizer.from_pretrained(encoder, revision=revision, local_files_only=True)
+    AutoModel.from_pretrained(encoder, revision=revision, local_files_only=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from transformers.utils import logging
 from kg.ontology.support.errors import KgError
 
 _FILES = ["config.json", "tokenizer*.json", "vocab.*", "merges.txt", "*.model"]
-_REVISIONS = {"cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a"}
+REVISIONS = {"cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a"}
 """What was fine-tuned on an encoder would not fit a later upload under its name."""
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 """Older encoders have only the second, from which torch is told to take nothing but tensors."""
@@ -55,7 +55,7 @@ def _folder(source: str) -> Path:
         return Path(source)
     if source.startswith((".", "/", "~")) or source.count("/") > 1 or "\\" in source:
         raise KgError(f"{source}: no such folder for the base encoder")
-    revision = _REVISIONS.get(source)
+    revision = REVISIONS.get(source)
     failure: Exception | None = None
     # The cache goes first, so that only the first use needs the network.
     for offline, weights in product((True, False), _WEIGHTS):
