@@ -28,8 +28,9 @@ TOKEN = "made-up-token"
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser():
+    """While Playwright runs, it holds this thread's event loop, which the MCP tests need."""
     found = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
         path = found or pytest.skip("needs chromium")
