@@ -22,6 +22,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(<!-- needs .*\n)?```(sh|python)\n([\s\S]*?)^```", re.MULTILINE)
 OXIGRAPH, PORT = "http://127.0.0.1:7878", "8000"
+PRINTED = {"README.md": "1 Quill 93.1 2 Table 1"}
+WRITTEN = {"graph.md": "graph.nq.gz"}
 
 
 class Example(NamedTuple):
@@ -87,7 +89,7 @@ def run_command(line, port, stack):
 
 
 @by_name([page for page in PAGES if any(not each.needs for each in examples(page))])
-def test_the_examples_run(page, workplace, tmp_path, monkeypatch):
+def test_the_examples_run(page, workplace, tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(shutil.copytree(workplace, tmp_path / "clone"))
     monkeypatch.delenv("KG_STORE", raising=False)
     if OXIGRAPH in page.read_text("utf-8"):
@@ -99,6 +101,10 @@ def test_the_examples_run(page, workplace, tmp_path, monkeypatch):
                 exec(example.text, {})
             for line in example.commands:
                 run_command(line, port, stack)
+    if page.name in PRINTED:
+        assert PRINTED[page.name] in capfd.readouterr().out
+    if page.name in WRITTEN:
+        assert Path(WRITTEN[page.name]).exists()
 
 
 def test_the_other_examples_use_flags_that_exist():

@@ -1,5 +1,6 @@
 """What the registry knows of a dataset, a task and a protocol, and what a ranking is."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -32,6 +33,11 @@ class Dataset:
     ids: tuple[str, ...] = ()
     """Such as `hf:openai/gsm8k`."""
     sources: tuple[str, ...] = ()
+
+    @cached_property
+    def subsets_by_key(self) -> Mapping[str, str]:
+        """The usual name of each subset, under the keys of all its spellings."""
+        return {name_key(name): names[0] for names in self.subsets for name in names}
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -144,7 +144,7 @@ class Registry:
     def _read(self, name: LeaderboardName) -> Ranking:
         benchmark, asides, split = self._take_apart(name.dataset)
         known = self.dataset(benchmark) or Dataset(name=benchmark)
-        parts = {name_key(name) for names in known.subsets for name in names}
+        parts = known.subsets_by_key
         said = {x: None if name_key(x) in parts else self.protocol(x) for x in asides}
         protocols = list(filter(None, said.values()))
         protocol = protocols[0] if protocols else self.implied_protocol(name.task)

@@ -224,7 +224,7 @@ class DatasetOptions:
         known = self._registry.dataset(option.name) or Dataset(name=option.name)
         metric = series.subject.metric
         usual = {metric_key(name) for names in known.metrics for name in names}
-        parts = {name_key(name) for names in known.subsets for name in names}
+        parts = known.subsets_by_key
         keys = [name_key(header.label.text) for header in series.headers]
         others = [other for other in rivals.by_key.values() if other is not option and other.key]
         caption = series.table.caption.text

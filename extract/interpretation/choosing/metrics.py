@@ -73,7 +73,7 @@ class MetricOptions:
         for source, cue in cues_for_metric(series, dataset.name).items():
             for name in memory.answers(cue, 2):
                 add(name, source, memory.share(cue, name))
-        parts = {name_key(name) for names in known.subsets for name in names}
+        parts = known.subsets_by_key
         in_parts = max((listed_share(x.level, parts) for x in series.headers), default=0)
         siblings = [x.metric or "" for h in series.headers for x in h.level.quality_metrics]
         if in_parts or any(not header.label.metric for header in series.headers):
@@ -113,7 +113,7 @@ class MetricOptions:
                 yield metric, "header", header
                 if metric.startswith("Top-"):
                     yield metric.replace("Accuracy", "Error"), "header as an error", header
-                if metric.startswith(("mAP", "mIoU")):
+                if metric.startswith(_MEANS_OVER_CLASSES):
                     yield metric[1:], "header for one class", header
             if re.search(r"[^\W\d]", label.text) and (label.rest or not label.dataset):
                 yield as_printed(header), "header as printed", header

@@ -200,8 +200,9 @@ def _grounds(placing: Placing, memory: Memory) -> Signals:
     left = [rest for x in headers if (rest := left_over(x, placing.dataset, placing.metric))]
     unread = [x for x in left if not (is_setting(x) or lexicon.MODEL_FAMILY.search(x))]
     signs |= {"left_headers": len(left), "unread_headers": len(unread)}
+    cues = words(" ".join(left))
     for kind in ("data", "measure", "subset"):
-        signs |= {f"left_{x}": y for x, y in memory.odds(kind, words(" ".join(left))).items()}
+        signs |= {f"left_{x}": y for x, y in memory.odds(kind, cues).items()}
     return signs
 
 

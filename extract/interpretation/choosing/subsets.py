@@ -31,7 +31,7 @@ def subset_options(
 ) -> list[Option]:
     """`alike` are the table's series on the same dataset and metric."""
     known = text.registry.dataset(dataset.name) or Dataset(name=dataset.name)
-    usual = {name_key(name): names[0] for names in known.subsets for name in names}
+    usual = known.subsets_by_key
     options = Options(series, lambda name: name_key(usual.get(name_key(name), name)))
     options.add("", "nothing")
     left = [(rest, h) for h in series.headers if (rest := left_over(h, dataset, metric))]
